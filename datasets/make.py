@@ -18,12 +18,17 @@ from sabatier.workflows.run import run
 app = App(help=__doc__, help_format="plaintext")
 
 
+def physics(settings: dict) -> dict:
+    """Return what decides a DOS. The SCF limits are left out, since chunks may differ in them."""
+    return {key: value for key, value in json.loads(json.dumps(settings)).items() if key != "parameters"}
+
+
 def missing(name: str, home: Path) -> list[str]:
     """Name the structures of a set that no chunk holds."""
     recipe, held = RECIPES[name], set()
     for path in chunks.files(name, home):
         about = chunks.read_about(path)
-        if about["settings"] != json.loads(json.dumps(recipe.settings)):
+        if physics(about["settings"]) != physics(recipe.settings):
             raise SystemExit(f"{path} was made with other settings. Restore them, or remove the whole set.")
         held |= about["structures"].keys()
     return [catalyst for catalyst in recipe.names if catalyst not in held]

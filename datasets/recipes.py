@@ -18,7 +18,7 @@ SINGLE_ATOMS = (  # noqa: SIM905
 ADSORBATES = "H C N O S CH CH2 CH3 NH OH SH CO CO2 COOH CHO CH2O OCH3".split()  # noqa: SIM905
 
 # A DOS needs eigenvalues to about 0.01 eV, which GPAW reaches long before its default limits.
-LOOSE = {"convergence": {"energy": 5e-3, "density": 5e-3, "eigenstates": 1e-3}, "maxiter": 100}
+LOOSE = {"convergence": {"energy": 5e-3, "density": 5e-3, "eigenstates": 1e-2}, "maxiter": 100}
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def _single_atoms(support: str, name: str) -> Recipe:
     return Recipe(
         lambda: build_single_atom(SINGLE_ATOMS, [support], size=(4, 4), vacuum=VACUUM),
         [f"{metal}@{name}" for metal in SINGLE_ATOMS],
-        {"cutoff": 300, "kpoints": (2, 2, 1), "spin": "always", "parameters": LOOSE},
+        {"cutoff": 300, "kpoints": (1, 1, 1), "spin": "always", "parameters": LOOSE},
         kept=slice(-1, None),
     )
 

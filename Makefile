@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The release that the tests and the published errors were made with.
+TORCH ?= 2.13.0
 
 .PHONY: install demo test lint
 
-install: .venv/.installed
+install: .venv/.learn
 
 demo: .venv/.installed
 	$(BIN)/sabatier demo
@@ -23,6 +25,10 @@ lint: .venv/.test-tools
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/.test-tools: .venv/.installed
+.venv/.learn: .venv/.installed
+	$(BIN)/pip install --quiet --editable ".[learn]" "torch==$(TORCH)"
+	touch $@
+
+.venv/.test-tools: .venv/.learn
 	$(BIN)/pip install --quiet --group test
 	touch $@

@@ -1,0 +1,124 @@
+"""The contract between the learning core and every model.
+
+A learner holds only its settings. What it learns is a `State` of plain arrays, from which it always
+predicts, so a model that was saved and loaded cannot differ from one that was not.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
+
+from numpy.typing import NDArray
+
+from sabatier.core.toml_file import Strict
+from sabatier.learning.examples import Examples, Floats, Rows
+
+if TYPE_CHECKING:
+    from optuna import Trial
+
+State = dict[str, NDArray[Any]]
+
+
+class Features(Protocol):
+    """What a learner reads of some rows. A numpy array will do."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: Rows, /) -> Self: ...
+
+
+@dataclass(frozen=True)
+class Arrays:
+    """Features that are several arrays, each with one entry a row."""
+
+    named: Mapping[str, NDArray[Any]]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.named.values())))
+
+    def __getitem__(self, rows: Rows, /) -> "Arrays":
+        return Arrays({name: array[rows] for name, array in self.named.items()})
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """One member's training rows, and how to go about them.
+
+    Attributes:
+        values: [point, target], with NaN where there is no label.
+        point_counts: The number of points in each row.
+        groups: A code for each row's group. A learner that stops early holds out whole groups.
+        start: A fitted state of the same settings, to fine-tune.
+        effort: The share of the usual epochs or trees to spend. Tuning starts low.
+        checkpoint: A file in which a long fit may keep its place, and from which it goes on.
+        advance: Is told the share of this fit that is done.
+    """
+
+    values: Floats
+    point_counts: Rows
+    groups: Rows
+    seed: int = 0
+    start: State | None = None
+    effort: float = 1.0
+    checkpoint: Path | None = None
+    advance: "Advance" = lambda share: None
+
+
+class Advance(Protocol):
+    def __call__(self, share: float, /) -> object: ...
+
+
+S = TypeVar("S", bound=Strict)
+F = TypeVar("F", bound=Any)  # anything that behaves as `Features`
+
+
+class Learner(ABC, Generic[S, F]):
+    """One kind of model. A fit uses one thread, so that a seed settles it; the core runs several at once."""
+
+    settings_type: ClassVar[type[Strict]]
+    members: ClassVar[int] = 5  # in an ensemble, by default
+    can_fine_tune: ClassVar[bool] = False
+
+    def __init__(self, settings: S) -> None:
+        self.settings = settings
+
+    @classmethod
+    @abstractmethod
+    def objection(cls, examples: Examples) -> str | None:
+        """Say what these examples lack, as in "needs structures", or return None if they will do."""
+
+    @classmethod
+    def suited(cls, examples: Examples) -> dict[str, Any]:
+        """Return the settings that follow from the data's size and layout. Labels are hidden here."""
+        return {}
+
+    @classmethod
+    def search_space(cls, trial: "Trial") -> dict[str, Any]:
+        """Draw settings to try. None of them may change what `featurise` returns."""
+        return {}
+
+    @abstractmethod
+    def featurise(self, examples: Examples) -> F:
+        """Describe each row from that row and the settings alone, so that all folds can share the result."""
+
+    @abstractmethod
+    def fit(self, features: F, fitting: Fitting) -> State:
+        """Learn from these rows, and from nothing else. Scaling and augmentation belong here."""
+
+    @abstractmethod
+    def predict(self, state: State, features: F) -> Floats:
+        """Return [point, target], finite even for an element or adsorbate that training lacked."""
+
+    def embed(self, state: State, features: F) -> Floats | None:
+        """Return [point, dimension], in which points lie close if the model takes them to be alike."""
+        return None
+
+    def importances(self, state: State) -> dict[str, float]:
+        """Return how much each named feature matters, where the model can tell."""
+        return {}
+
+    def doubts(self, examples: Examples) -> Mapping[int, str]:
+        """Name the rows that this model cannot read in full, each with the reason. They are out of domain."""
+        return {}

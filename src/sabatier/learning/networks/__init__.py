@@ -1,0 +1,1 @@
+"""What the network models share. Only they import this package, since it needs PyTorch."""

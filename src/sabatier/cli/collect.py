@@ -19,6 +19,8 @@ def collect(
     manifest: Path | None = None,
     temperature: float = 298.15,
     workers: int | None = None,
+    scheduler: str | None = None,
+    settings: Path | None = None,
     json: JsonFlag = False,
 ) -> None:
     """Turn a tree of DFT runs into tables of energies.
@@ -30,24 +32,30 @@ def collect(
 
     Args:
         root: The top folder of the runs.
-        out: The folder for energies.csv, molecules.csv, runs.csv and the data set for training.
+        out: The folder for energies.csv, molecules.csv, runs.csv and the data sets for training.
         manifest: A TOML file that overrules the pairing. The default is collect.toml in ROOT.
         temperature: Of the corrections from frequency runs, in K.
         workers: The number of processes. The default uses several only for a long job.
+        scheduler: Send a long job to the Dask scheduler at this address, or to slurm or pbs as up to
+            --workers jobs.
+        settings: The settings file of `run`, for its table [queue].
     """
     from sabatier.workflows.collect import collect as collect_tree
+    from sabatier.workflows.engine import engine
 
-    with working("Reading") as progress:
+    with engine(scheduler, workers, settings) as local, working("Reading") as progress:
         found = collect_tree(
-            root, manifest=manifest, temperature=temperature, workers=workers, progress=progress
+            root, manifest=manifest, temperature=temperature, workers=local, progress=progress
         )
-        if out:
-            found.write(out, workers=workers, progress=progress)
+        labelled = found.write(out, workers=local, progress=progress) if out else {}
     if json:
         tables = {name: getattr(found, name).to_dict("records") for name in ("energies", "molecules", "runs")}
-        print_json({**found.summary(), **tables, "out": out})
+        print_json({**found.summary(), **tables, "labelled_atoms": labelled, "out": out})
     else:
         _print(found)
+        if out and labelled:
+            counts = ", ".join(f"{name} on {count:,}" for name, count in labelled.items())
+            print_text(f"Labelled atoms in {out / 'sites'}: {counts}.")
         print_text(f"Wrote {out}." if out else "Give --out DIR to write the tables.")
 
 

@@ -1,6 +1,6 @@
 """The descriptor columns: properties of the bare surface at the atoms where its adsorbates bind."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ from sabatier.collection.selection import Catalyst
 from sabatier.core.errors import InputError
 from sabatier.electronic import STANDARD_WINDOW, Dos
 from sabatier.io.dft import Calculation
+from sabatier.structures.geometry import Floats
 
 _LATTICE = [f"lattice_{name}" for name in ("a", "b", "c", "alpha", "beta", "gamma")]
 
@@ -60,15 +61,17 @@ def describe(site: Site) -> Description:
     values = {name: float(np.mean([element[name] for element in elements])) for name in elements[0]}
     values |= dict(zip(_LATTICE, site.surface.cell.cellpar().tolist(), strict=True))
     for source in site.sources:
-        values |= dict(_computed(source, site, [name for name in _COMPUTED if name not in values]))
+        for name, found in computed(source, [name for name in _COMPUTED if name not in values]).items():
+            values[name] = float(found[list(site.atoms)].mean() if found.ndim else found)
     for source in site.sources:
         if dos := source.dos(site.atoms):
             return Description(values | _d_band(dos), source, dos.orbitals)
     return Description(values)
 
 
-def _computed(source: Source, site: Site, names: Sequence[str]) -> Iterator[tuple[str, float]]:
-    calculation = Calculation(source.run.path, find_constraints=False)
+def computed(source: Source, names: Sequence[str]) -> dict[str, Floats]:
+    """Return those of the named values that a run holds: one for the cell, or one for each atom."""
+    calculation, found = Calculation(source.run.path, find_constraints=False), {}
     for name in names:
         # A damaged side file, such as a cut-off LOCPOT, costs only its own columns.
         with suppress(InputError):
@@ -76,11 +79,12 @@ def _computed(source: Source, site: Site, names: Sequence[str]) -> Iterator[tupl
                 continue
             array = np.asarray(value, dtype=float)
             if array.ndim == 0:
-                yield name, float(array)
-            elif len(array) == len(site.surface):
-                chosen = array[source.indices(site.atoms)]
+                found[name] = array
+            elif len(array) == len(source.order):
+                ordered = array[list(source.order)]
                 # Non-collinear moments are vectors.
-                yield name, float((np.linalg.norm(chosen, axis=1) if array.ndim == 2 else chosen).mean())
+                found[name] = np.linalg.norm(ordered, axis=1) if array.ndim == 2 else ordered
+    return found
 
 
 def _d_band(dos: Dos) -> dict[str, float]:

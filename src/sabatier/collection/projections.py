@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from ase import Atoms
 
 from sabatier.collection.method import differences
 from sabatier.collection.run import Run
@@ -24,22 +25,26 @@ class Source:
     def indices(self, atoms: Sequence[int]) -> list[int]:
         return [self.order[atom] for atom in atoms]
 
-    def dos(self, atoms: Sequence[int]) -> Dos | None:
-        """Return the DOS of these atoms, in this order, or None if the run has none for them."""
+    def dos(self, atoms: Sequence[int] | None) -> Dos | None:
+        """Return the DOS of these atoms in this order, or of all in the run's, or None if it has none."""
         try:
-            dos = read_dos(self.run.path, self.indices(atoms))
+            dos = read_dos(self.run.path, None if atoms is None else self.indices(atoms))
         except InputError:
             return None
         return None if dos.fermi_level is None else dos
 
 
 def sources(catalyst: Catalyst) -> Iterator[Source]:
-    """Yield the runs at the geometry and method of the bare surface's energy, the static ones first."""
+    """Return the runs at the geometry and method of the bare surface's energy, the static ones first."""
     bare = catalyst.bare
     runs = next(c.runs for c in catalyst.surface.configurations if bare in c.runs)
-    alike = [run for run in runs if run.gives_states and not differences(run.method, bare.method)]
-    for run in sorted(alike, key=lambda run: (run.kind == "relaxation", run is not bare)):
-        atoms = catalyst.surface.bare.atoms
+    return sources_at(catalyst.surface.bare.atoms, runs, bare)
+
+
+def sources_at(atoms: Atoms, runs: Sequence[Run], lead: Run) -> Iterator[Source]:
+    """Yield those of the runs at the geometry of `atoms` that share the method of `lead`."""
+    alike = [run for run in runs if run.gives_states and not differences(run.method, lead.method)]
+    for run in sorted(alike, key=lambda run: (run.kind == "relaxation", run is not lead)):
         if run.atoms is atoms:
             yield Source(run, tuple(range(len(atoms))))
         elif run.atoms is not None and (found := overlay(atoms, run.atoms, search=False)):

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from sabatier.collection.method import Method
+from sabatier.collection.site_data import SiteData
 from sabatier.collection.training import Training
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath, output_folder
@@ -37,6 +38,7 @@ class Collection:
     method: Method
     temperature: float
     _training: Training = field(repr=False)
+    _site_data: SiteData = field(repr=False)
 
     def require_molecules(self, species: Iterable[str]) -> None:
         """Refuse, with the reason, if one of these molecules was run but gave no usable energy."""
@@ -60,10 +62,13 @@ class Collection:
             "notes": self.notes,
         }
 
-    def write(self, folder: StrPath, *, workers: int | None = None, progress: Progress | None = None) -> None:
-        """Write the three tables, summary.json and the data set for `train`."""
+    def write(
+        self, folder: StrPath, *, workers: int | None = None, progress: Progress | None = None
+    ) -> dict[str, int]:
+        """Write the three tables, summary.json and the data sets. Return the atoms with each label."""
         with output_folder(folder) as staged:
             for name in ("energies", "molecules", "runs"):
                 write_csv(getattr(self, name), staged / f"{name}.csv")
             (staged / "summary.json").write_text(to_json(self.summary()), encoding="utf-8")
             self._training.write(staged, workers, progress)
+            return self._site_data.write(staged, workers, progress)

@@ -22,6 +22,7 @@ from sabatier.collection.pairing import pair
 from sabatier.collection.result import Collection
 from sabatier.collection.run import Run, read_run
 from sabatier.collection.selection import Catalyst, select
+from sabatier.collection.site_data import SiteData
 from sabatier.collection.surface import Surface
 from sabatier.collection.tables import energy_table
 from sabatier.collection.training import Training
@@ -71,6 +72,7 @@ def collect_runs(
     descriptions = list(parallel_map(describe, sites, workers=workers, progress=progress))
     energies = energy_table(catalysts, corrections, descriptions, ledger)
     energies = energies.join(Binding(configurations, method, ledger).table(catalysts))
+    site_data = SiteData.of(configurations, surfaces, method, ledger)
     _explain_the_rest(runs.values(), ledger)
 
     references = {species: gas.run for species, gas in molecules.items()}
@@ -85,6 +87,7 @@ def collect_runs(
         method=shared,
         temperature=temperature,
         _training=Training(catalysts, descriptions, references),
+        _site_data=site_data,
     )
 
 
@@ -108,11 +111,13 @@ def collect_molecules(
 def _read_tree(
     root: Path, manifest: StrPath | None, workers: int | None, progress: Progress | None
 ) -> tuple[dict[str, Run], Manifest]:
-    paths = find_runs(root)
+    # The workers of a scheduler have another current folder.
+    top = root.absolute()
+    paths = {name: top / path.relative_to(root) for name, path in find_runs(root).items()}
     path = Path(manifest or root / manifests.NAME)
     rules = read_manifest(path, paths) if manifest or path.exists() else Manifest()
     wanted = [path for name, path in paths.items() if not rules.skips(name)]
-    read = parallel_map(partial(read_run, root), wanted, workers=workers, progress=progress)
+    read = parallel_map(partial(read_run, top), wanted, workers=workers, progress=progress)
     runs = {name: Run(name, path, "The manifest skips it.") for name, path in paths.items()}
     runs |= {run.name: run for run in read}
     if rules.method and not runs[rules.method].has_final_energy:
@@ -134,7 +139,7 @@ def _sort_by_shape(
         atoms = configuration.atoms
         if atoms.pbc.all():
             ledger.identify(configuration.runs, "bulk")
-            ledger.set_aside(configuration.runs, "No single atom is measured against this crystal.")
+            ledger.set_aside(configuration.runs, "A crystal gives per-atom labels, but no adsorption energy.")
         elif atoms.pbc.any() or configuration.override.species or configuration.override.surface:
             slabs.append(configuration)
         elif len(atoms) <= LARGEST_GAS and ADSORBATE_ELEMENTS.issuperset(atoms.symbols):

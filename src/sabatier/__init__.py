@@ -14,12 +14,16 @@ __all__ = [
     "build_surface",
     "check",
     "collect",
+    "evaluate",
     "formula",
+    "load_model",
+    "predict",
     "read",
     "read_dos",
     "run",
     "screen",
     "stability",
+    "train",
     "volcano",
 ]
 
@@ -28,10 +32,13 @@ if TYPE_CHECKING:
     from sabatier.io.dos import read_dos
     from sabatier.workflows.build import build_alloy, build_perovskite, build_single_atom, build_surface
     from sabatier.workflows.collect import collect
+    from sabatier.workflows.evaluate import evaluate
     from sabatier.workflows.formula import formula
+    from sabatier.workflows.predict import predict
     from sabatier.workflows.run import run
     from sabatier.workflows.screen import check, screen
     from sabatier.workflows.stability import stability
+    from sabatier.workflows.train import load_model, train
     from sabatier.workflows.volcano import volcano
 
 # Loaded on first use, so that the command line starts without numpy or pandas.
@@ -42,12 +49,16 @@ _HOMES = {
     "build_surface": "workflows.build",
     "check": "workflows.screen",
     "collect": "workflows.collect",
+    "evaluate": "workflows.evaluate",
     "formula": "workflows.formula",
+    "load_model": "workflows.train",
+    "predict": "workflows.predict",
     "read": "io.dft",
     "read_dos": "io.dos",
     "run": "workflows.run",
     "screen": "workflows.screen",
     "stability": "workflows.stability",
+    "train": "workflows.train",
     "volcano": "workflows.volcano",
 }
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from json import loads
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,8 +20,11 @@ from numpy.typing import NDArray
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath
 from sabatier.core.json_text import to_json
-from sabatier.io.csv_output import FORMULA_STARTS, write_csv
+from sabatier.core.source import Source
+from sabatier.io.csv_output import write_csv
 from sabatier.io.extxyz import write_frames
+from sabatier.io.frames import read_frames
+from sabatier.io.labels import read_labels
 from sabatier.structures.covered import Covered
 
 FORMAT = 1
@@ -105,54 +109,39 @@ def _write_dos(path: Path, ids: list[str], layout: DosLayout, rows: Iterable[Den
 def read_dataset(folder: StrPath) -> DataSet:
     """Read a data-set folder, and check that its files describe the same rows."""
     folder = Path(folder)
-    references = _read_about(folder / ABOUT) if (folder / ABOUT).exists() else {}
+    references = read_about(folder)["references"]
+    labels = read_labels(Source.read(folder / LABELS)).reset_index(drop=True)
     with _reading(folder / LABELS):
-        # Names such as 007 and NA stay text.
-        names = {"id": _unescape, "group": _unescape}
-        labels = pd.read_csv(
-            folder / LABELS,
-            converters=names,
-            dtype={"site_atoms": str},
-            keep_default_na=False,
-            na_values=["", "nan"],
-        )
         ids = labels["id"].tolist()
-    if (repeated := labels["id"].duplicated()).any():
-        row = int(repeated.argmax())
-        raise InputError(f"{folder / LABELS}, row {row + 2}: the id {ids[row]!r} is repeated. Rename it.")
-    structures = _read_structures(folder / STRUCTURES, ids) if (folder / STRUCTURES).exists() else None
-    dos, layout = _read_dos(folder / DOS, ids) if (folder / DOS).exists() else (None, None)
+    structures, dos, layout = None, None, None
+    if (folder / STRUCTURES).exists():
+        structures = list(read_frames(folder / STRUCTURES))
+        _need_rows(folder / STRUCTURES, len(structures) == len(ids))
+        for name, frame in zip(ids, structures, strict=True):
+            _need_rows(folder / STRUCTURES, frame.info.setdefault("id", name) == name)
+    if (folder / DOS).exists():
+        stated, dos, layout = read_densities(folder / DOS)
+        _need_rows(folder / DOS, stated == ids)
     return DataSet(labels, structures, dos, layout, references)
 
 
-def _read_about(path: Path) -> dict[str, str]:
+def read_about(folder: Path) -> dict[str, Any]:
+    """Return what a folder's dataset.json says. It always holds `references`."""
+    path = folder / ABOUT
+    if not path.exists():
+        return {"references": {}}
     with _reading(path):
-        about = loads(path.read_bytes())
+        about: dict[str, Any] = loads(path.read_bytes())
         if about["format"] != FORMAT:
             raise InputError(f"{path} has format {about['format']}, not {FORMAT}. Upgrade sabatier.")
-        return dict(about["references"])
+        return about | {"references": dict(about.get("references", {}))}
 
 
-def _read_structures(path: Path, ids: list[str]) -> list[Atoms]:
-    from ase.io.extxyz import read_xyz  # slow to import
-
-    with _reading(path):
-        # ASE seeks to each frame, which is slow inside a compressed file.
-        text = gzip.decompress(path.read_bytes()).decode("utf-8")
-        frames = list(read_xyz(io.StringIO(text), slice(None)))
-    _need_rows(path, len(frames) == len(ids))
-    for name, frame in zip(ids, frames, strict=True):
-        # ASE reads an id such as 007 as a number, so only text can be compared.
-        stated = frame.info.get("id")
-        _need_rows(path, not isinstance(stated, str) or stated == name)
-        frame.info["id"] = name
-    return frames
-
-
-def _read_dos(path: Path, ids: list[str]) -> tuple[Densities, DosLayout]:
+def read_densities(path: Path) -> tuple[list[str], Densities, DosLayout]:
+    """Return the ids, the DOS and its axes from a dos.npz."""
     with _reading(path), path.open("rb") as file:
         arrays = dict(np.load(file, allow_pickle=False))
-        _need_rows(path, arrays["id"].astype(str).tolist() == ids)
+        ids = arrays["id"].astype(str).tolist()
         free = zip(map(str, arrays.get("adsorbates", ())), arrays.get("adsorbate_dos", ()), strict=True)
         layout = DosLayout(
             arrays["energy"],
@@ -160,19 +149,15 @@ def _read_dos(path: Path, ids: list[str]) -> tuple[Densities, DosLayout]:
             dict(free),
             tuple(map(str, arrays.get("adsorbate_channels", ()))),
         )
-        dos = arrays["dos"]
+        dos = arrays["dos"].astype(np.float32, copy=False)
     if dos.shape != (shape := (len(ids), len(layout.channels), len(layout.energy))):
         raise InputError(f"{path}: dos has shape {dos.shape}, but its axes need {shape}. Write it again.")
-    return dos, layout
+    return ids, dos, layout
 
 
 def _need_rows(path: Path, agree: bool) -> None:
     if not agree:
         raise InputError(f"{path} does not hold the rows of {LABELS}. Give both the same ids in one order.")
-
-
-def _unescape(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 @contextmanager

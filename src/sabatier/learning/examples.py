@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from ase import Atoms
+from ase.data import chemical_symbols
 from numpy.typing import NDArray
 
+from sabatier.core.errors import InputError, suggest
 from sabatier.io.dataset import Densities, DosLayout
+from sabatier.learning.provenance import Provenance
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
@@ -26,6 +30,7 @@ class Examples:
         targets: The names of what is learned.
         values: [point, target], with NaN where there is no label. None if nothing is labelled.
         source: The file or folder, for messages.
+        notes: What the reader left out or had to work out.
     """
 
     labels: pd.DataFrame = field(repr=False)
@@ -36,6 +41,8 @@ class Examples:
     values: Floats | None = field(default=None, repr=False)
     per_site: bool = False
     source: str = "The data"
+    provenance: Provenance = field(default_factory=Provenance, repr=False)
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -47,12 +54,30 @@ class Examples:
             return np.fromiter(map(len, self.structures), np.intp, len(self))
         return np.ones(len(self), np.intp)
 
-    @property
+    @cached_property
     def kinds(self) -> NDArray[np.str_]:
         """What a baseline knows of each point: its row's adsorbate, or an atom's element."""
         if self.per_site and self.structures is not None:
-            return np.array([symbol for atoms in self.structures for symbol in atoms.symbols], dtype=str)
+            numbers = [atoms.numbers for atoms in self.structures]
+            return np.array(chemical_symbols)[np.concatenate([np.empty(0, int), *numbers])]
         return self.labels["adsorbate"].to_numpy(dtype=str)
+
+    @property
+    def has_dos(self) -> NDArray[np.bool_]:
+        if self.dos is None:
+            return np.zeros(len(self), bool)
+        return np.array([not np.isnan(row).all() for row in self.dos], dtype=bool)
+
+    def row_of(self, name: str) -> int:
+        """Return the position of the row with this id."""
+        ids = self.labels["id"].tolist()
+        if name not in ids:
+            raise InputError(f"{self.source} has no row with the id {name!r}. {suggest(name, ids)}")
+        return int(ids.index(name))
+
+    def unlabelled(self) -> Self:
+        """Hide the targets from whatever makes features."""
+        return replace(self, labels=self.labels.drop(columns=[*self.targets], errors="ignore"), values=None)
 
     def __getitem__(self, rows: Rows) -> Self:
         return replace(

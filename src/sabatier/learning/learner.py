@@ -5,15 +5,17 @@ predicts, so a model that was saved and loaded cannot differ from one that was n
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
+from ase.data import chemical_symbols
 from numpy.typing import NDArray
 
 from sabatier.core.toml_file import Strict
 from sabatier.learning.examples import Examples, Floats, Rows
+from sabatier.structures.covered import ADSORBATE_TAG
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -80,6 +82,10 @@ class Learner(ABC, Generic[S, F]):
     settings_type: ClassVar[type[Strict]]
     members: ClassVar[int] = 5  # in an ensemble, by default
     can_fine_tune: ClassVar[bool] = False
+    quick: ClassVar[bool] = False  # whether fits cost so little that the intervals can have their own
+    reads_geometry: ClassVar[bool] = True  # whether relaxing a structure changes what the model is given
+    describes_data: ClassVar[tuple[str, ...]] = ()  # settings from `suited` that fine-tuning renews
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # named sets of settings
 
     def __init__(self, settings: S) -> None:
         self.settings = settings
@@ -122,3 +128,13 @@ class Learner(ABC, Generic[S, F]):
     def doubts(self, examples: Examples) -> Mapping[int, str]:
         """Name the rows that this model cannot read in full, each with the reason. They are out of domain."""
         return {}
+
+    def elements(self, examples: Examples) -> Sequence[set[str]] | None:
+        """Return the elements of each row's catalyst, without its adsorbate, or None if they are unknown."""
+        if examples.structures is None:
+            return None
+        numbers = (
+            atoms.numbers if examples.per_site else atoms.numbers[atoms.get_tags() != ADSORBATE_TAG]
+            for atoms in examples.structures
+        )
+        return [{chemical_symbols[number] for number in set(row.tolist())} for row in numbers]

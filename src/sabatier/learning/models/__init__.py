@@ -6,12 +6,39 @@ from typing import TYPE_CHECKING, Any
 from sabatier.core.errors import InputError, suggest
 
 if TYPE_CHECKING:
+    from sabatier.learning.examples import Examples
     from sabatier.learning.learner import Learner
 
 # The module that each name stands for is the name with underscores; this is its class.
 MODELS = {
     "mean": "Mean",
 }
+
+# For each kind of data, the best first.
+PREFERRED = {
+    "sites": ("site-painn", "bond-valence", "element-mean"),
+    "dos": ("dos-kernel", "trees"),
+    "structures": ("graph", "trees"),
+    "table": ("trees",),
+}
+
+
+def default_model(examples: "Examples") -> tuple[str, list[str]]:
+    """Return the best model for these examples, and a note on each better one that cannot be used."""
+    kind = "table" if examples.structures is None else "structures"
+    if examples.dos is not None and (kind == "table" or examples.has_dos.all()):
+        kind = "dos"
+    notes = []
+    for name in PREFERRED["sites" if examples.per_site else kind]:
+        try:
+            objection = learner_named(name).objection(examples.unlabelled())
+        except InputError as error:
+            notes.append(str(error))
+            continue
+        if objection is None:
+            return name, [f"{note} The model {name} is used instead." for note in notes[:1]]
+        notes.append(f"The model {name} {objection}.")
+    raise InputError(f"No model suits {examples.source}. {notes[0]} Give other data, or name a --model.")
 
 
 def learner_named(name: str) -> "type[Learner[Any, Any]]":

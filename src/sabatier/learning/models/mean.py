@@ -17,6 +17,9 @@ class Mean(Learner[Strict, Codes]):
     """An adsorbate that training lacked gets the mean of all rows."""
 
     settings_type = Strict
+    members = 1
+    quick = True
+    reads_geometry = False
 
     @classmethod
     def objection(cls, examples: Examples) -> str | None:

@@ -1,0 +1,54 @@
+"""The labels of a data set, as `write_csv` wrote them or as a spreadsheet saved them again."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sabatier.core.errors import InputError
+from sabatier.core.source import Source
+from sabatier.io.tables.cells import carried, numbers, texts
+from sabatier.io.tables.sheet import Sheet, column_key, read_sheet
+
+# Found in any letter case, and text whatever they look like: 007 and NA are names.
+NAMES = ("id", "group", "adsorbate", "role", "site", "site_atoms")
+_TRUTHS = {"true": True, "false": False}
+
+
+def read_labels(source: Source, numeric: Sequence[str] = ()) -> pd.DataFrame:
+    """Read a table, indexed by the row numbers that its user sees. Columns in `numeric` must hold numbers."""
+    wanted = set(map(column_key, numeric))
+    sheet = read_sheet(source, lambda cell: column_key(cell) in {*NAMES, *wanted})
+    columns: dict[str, object] = {}
+    for column, title in enumerate(sheet.header):
+        key = column_key(title)
+        if (name := key if key in NAMES else title) in columns:
+            raise InputError(f"{source.name} has two columns named {name}. Rename one.")
+        if key in wanted:
+            columns[name] = numbers(sheet, column)
+        elif key in ("id", "group"):
+            columns[name] = pd.Series(texts(sheet.columns[column]), dtype="str")
+        else:
+            columns[name] = _text(sheet.columns[column]) if key in NAMES else _typed(sheet, column)
+    labels = pd.DataFrame(columns).set_axis(list(sheet.rows))
+    if "id" in labels and (repeated := labels["id"].duplicated()).any():
+        row = repeated.idxmax()
+        raise InputError(f"{source.name}, row {row}: the id {labels['id'][row]!r} is repeated. Rename it.")
+    return labels
+
+
+def _text(cells: Sequence[str]) -> pd.Series:
+    codes, distinct = pd.factorize(np.array(cells, dtype=object))
+    return pd.Series(np.array([text or None for text in texts(distinct.tolist())])[codes], dtype="str")
+
+
+def _typed(sheet: Sheet, column: int) -> pd.Series:
+    cells = sheet.columns[column]
+    distinct = {cell.strip().lower() for cell in set(cells)}
+    if distinct <= _TRUTHS.keys():
+        return pd.Series([_TRUTHS[cell.strip().lower()] for cell in cells])
+    # The Miller indices 1 1 1 are no number with spaces in it.
+    if any(" " in cell for cell in distinct):
+        return _text(cells)
+    values = carried(sheet, column)
+    return values.astype(float if values.hasnans else int) if values.dtype == "Int64" else values

@@ -1,0 +1,162 @@
+"""From rows to a model: the fits of an ensemble, and what their held-out errors then tell."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from sabatier import __version__
+from sabatier.core.errors import InputError
+from sabatier.learning.domain import SAMPLE, Reach
+from sabatier.learning.examples import Floats, Rows
+from sabatier.learning.fits import Fit
+from sabatier.learning.intervals import Intervals
+from sabatier.learning.learner import State
+from sabatier.learning.model import Model
+from sabatier.learning.problem import Problem
+from sabatier.learning.provenance import Reference
+from sabatier.learning.record import Record, Target, TrainingData
+from sabatier.learning.scores import scores
+from sabatier.learning.splits import FEW_GROUPS, Part, plan
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A model that is planned. Give `model` the states that its `fits` lead to."""
+
+    problem: Problem
+    rows: Rows
+    parts: list[Part]
+    seed: int
+    start: Model | None = None
+
+    @classmethod
+    def on(
+        cls,
+        problem: Problem,
+        rows: Rows,
+        members: int | None = None,
+        seed: int = 0,
+        start: Model | None = None,
+        *,
+        intervals: bool = True,
+        spare: bool = False,
+    ) -> "Ensemble":
+        """Without `intervals`, every member sees all rows."""
+        members = problem.learner.members if members is None else members
+        if members < 1 or seed < 0:
+            raise InputError(f"{members} members and seed {seed} will not do. Give at least 1 and 0.")
+        parts = [Part(rows, rows[:0])] * members
+        if intervals:
+            quick = problem.learner.quick
+            parts = plan(rows, problem.groups[rows], members, quick=quick, spare=spare, seed=seed)
+        return cls(problem, rows, parts, seed, start)
+
+    @property
+    def fits(self) -> list[Fit]:
+        # Seeds 0 and 1 must not share members, and some libraries take only 31 bits.
+        seeds = np.random.SeedSequence(self.seed).generate_state(len(self.parts)) >> 1
+        starts = self.start.states if self.start else (None,)
+        return [Fit(part.seen, int(seeds[i]), starts[i % len(starts)]) for i, part in enumerate(self.parts)]
+
+    def model(self, states: Iterable[State]) -> Model:
+        fitted = list(zip(self.parts, states, strict=True))
+        members = tuple(state for part, state in fitted if part.is_member)
+        problem, examples = self.problem, self.problem.examples[self.rows]
+        with threadpool_limits(1):
+            targets, reach = self._targets(fitted), self._reach(members[0])
+        elements = problem.learner.elements(examples)
+        reads_geometry = problem.learner.reads_geometry and examples.structures is not None
+        data = TrainingData(
+            name=Path(examples.source).resolve().name,
+            checksum=problem.checksum,
+            rows=len(examples),
+            groups=examples.labels["group"].nunique(),
+            elements=None if elements is None else tuple(sorted(set().union(*elements))),
+            method=examples.provenance.method,
+            relaxed=examples.provenance.relaxed if reads_geometry else False,
+        )
+        record = Record(
+            version=__version__,
+            model=problem.name,
+            settings=problem.learner.settings.model_dump(mode="json"),
+            members=len(members),
+            seed=self.seed,
+            per_site=examples.per_site,
+            targets=targets,
+            data=data,
+            parent=self.start and f"{self.start.name} on {self.start.record.data.name}",
+            notes=(*examples.notes, *_cautions(data.groups)),
+        )
+        return Model(record, problem.learner, members, reach)
+
+    def _targets(self, fitted: list[tuple[Part, State]]) -> tuple[Target, ...]:
+        problem = self.problem
+        kinds, points = problem.examples.kinds, problem.points(self.rows)
+        groups = np.repeat(problem.groups, problem.point_counts)
+        if len(np.unique(problem.groups[self.rows])) == 1:
+            groups = np.repeat(np.arange(len(problem.groups)), problem.point_counts)
+        predicted, baseline = self._held_out(fitted, kinds)
+        targets = []
+        for column, name in enumerate(problem.examples.targets):
+            columns = {"computed": problem.values, "prediction": predicted, "baseline": baseline}
+            table = pd.DataFrame(
+                {"kind": kinds, "group": groups} | {k: a[:, column] for k, a in columns.items()}
+            )
+            table = table.iloc[points].dropna(subset="computed")
+            errors = scores(table)
+            errors |= {"baseline_mae": scores(table, "baseline")["mae"]} if errors else {}
+            reference = problem.examples.provenance.references.get(name, Reference())
+            targets.append(
+                Target(name=name, reference=reference, errors=errors, intervals=Intervals.calibrate(table))
+            )
+        return tuple(targets)
+
+    def _held_out(self, fitted: list[tuple[Part, State]], kinds: np.ndarray) -> Floats:
+        """Return the model's and the baseline's [point, target], from the fits that left each point out."""
+        problem = self.problem
+        sums, counts = np.zeros((2, *problem.values.shape)), np.zeros((len(kinds), 1))
+        for part, state in fitted:
+            if len(part.held):
+                seen, held = problem.points(part.seen), problem.points(part.held)
+                sums[0, held] += checked(problem.learner.predict(state, problem.features[part.held]), problem)
+                sums[1, held] += kind_means(kinds[seen], problem.values[seen], kinds[held])
+                counts[held] += 1
+        return np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
+
+    def _reach(self, state: State) -> Reach | None:
+        problem = self.problem
+        rows = np.random.default_rng(self.seed).permutation(self.rows)
+        labelled = ~np.isnan(problem.values).all(axis=1)
+        sizes = np.add.reduceat(labelled, np.cumsum(problem.point_counts) - problem.point_counts, dtype=int)
+        rows = np.sort(rows[: np.searchsorted(np.cumsum(sizes[rows]), SAMPLE) + 1])
+        if (embedded := problem.learner.embed(state, problem.features[rows])) is None:
+            return None
+        kept = labelled[problem.points(rows)]
+        return Reach.of(embedded[kept], np.repeat(problem.groups[rows], problem.point_counts[rows])[kept])
+
+
+def kind_means(kinds: np.ndarray, values: Floats, wanted: np.ndarray) -> Floats:
+    """Return the baseline: the mean of the same adsorbate or element, or of all if it is a new one."""
+    table = pd.DataFrame(values)
+    return table.groupby(kinds).mean().reindex(wanted).fillna(table.mean()).to_numpy()
+
+
+def checked(predicted: Floats, problem: Problem) -> Floats:
+    if not np.isfinite(predicted).all():
+        raise InputError(
+            f"{problem.examples.source}: the fit of {problem.name} diverged. Look for a wrong label, "
+            "or lower the rate with --set learning_rate=VALUE."
+        )
+    return predicted
+
+
+def _cautions(groups: int) -> list[str]:
+    if groups == 1:
+        return ["All rows are of one group, so the errors and intervals say nothing of other materials."]
+    if groups < FEW_GROUPS:
+        return [f"With {groups} groups, the intervals are rough: a new material may well fall outside them."]
+    return []

@@ -1,0 +1,161 @@
+"""Run many fits: side by side, with progress, and each kept on disk so that an interruption loses little."""
+
+import hashlib
+import inspect
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+from threadpoolctl import threadpool_limits
+
+from sabatier import __version__
+from sabatier.core.errors import InputError
+from sabatier.core.parallel import Progress, default_workers, parallel_map
+from sabatier.learning.examples import Rows
+from sabatier.learning.learner import Fitting, State
+from sabatier.learning.problem import Problem
+
+_STEPS = 1000  # of the progress bar
+_POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    rows: Rows
+    seed: int
+    start: State | None = field(default=None, repr=False)
+    effort: float = 1.0
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Does fits, and keeps each in `folder` under a name that follows from all that settles it."""
+
+    folder: Path
+    workers: int | None = None
+    progress: Progress | None = None
+
+    def states(self, problem: Problem, fits: Sequence[Fit]) -> Iterator[State]:
+        jobs = [(fit, self.folder / _name(problem, fit)) for fit in fits]
+        workers = 1 if self.workers is None and default_workers() == 1 else self.workers
+        waiting = [job for job in jobs if _kept(job[1]) is None]
+        with _watching(jobs, self.progress):
+            done = list(parallel_map(partial(_fit, problem), waiting, workers=workers))
+        fresh = {path: state for (_, path), state in zip(waiting, done, strict=True)}
+        return (fresh[path] if path in fresh else load(path.read_bytes()) for _, path in jobs)
+
+
+@contextmanager
+def work_folder(out: Path | None) -> Iterator[Path]:
+    """Yield a folder beside `out` that outlives an interruption, and is removed once the block succeeds."""
+    if out is None:
+        with TemporaryDirectory(prefix="sabatier-") as scratch:
+            yield Path(scratch)
+        return
+    out = out.resolve()
+    folder = out.with_name(f".{out.name}.unfinished")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{out}: cannot write beside it ({error.strerror}). Choose another --out."
+        ) from error
+    try:
+        yield folder
+    except BaseException:
+        with suppress(OSError):
+            folder.rmdir()  # only if there is nothing to resume
+        raise
+    shutil.rmtree(folder)
+
+
+def packed(state: State) -> bytes:
+    return save({name: np.asarray(array, order="C") for name, array in state.items()})
+
+
+def _name(problem: Problem, fit: Fit) -> str:
+    learner = problem.learner
+    settled_by = (__version__, problem.name, problem.checksum, learner.settings, fit.seed, fit.effort)
+    digest = hashlib.sha256(repr(settled_by).encode() + fit.rows.tobytes() + packed(fit.start or {}))
+    digest.update(Path(inspect.getfile(type(learner))).read_bytes())
+    return digest.hexdigest()[:32]
+
+
+def _kept(path: Path) -> State | None:
+    try:
+        return load(path.read_bytes())
+    except (OSError, SafetensorError):  # absent, or cut short
+        return None
+
+
+def _fit(problem: Problem, job: tuple[Fit, Path]) -> State:
+    fit, path = job
+    path.parent.mkdir(parents=True, exist_ok=True)  # a cluster's worker may have another disk
+    values = problem.values[problem.points(fit.rows)]
+    for target in np.array(problem.examples.targets)[np.isnan(values).all(axis=0)]:
+        raise InputError(
+            f"{problem.examples.source}: too few groups have a value of {target} to hold some out. "
+            "Label more, or leave this target out."
+        )
+    fitting = Fitting(
+        values,
+        problem.point_counts[fit.rows],
+        problem.groups[fit.rows],
+        seed=fit.seed,
+        start=fit.start,
+        effort=fit.effort,
+        checkpoint=path.with_suffix(".checkpoint"),
+        advance=_Marker(path.with_suffix(".progress")),
+    )
+    with threadpool_limits(1):
+        content = packed(problem.learner.fit(problem.features[fit.rows], fitting))
+    path.write_bytes(content)
+    path.with_suffix(".checkpoint").unlink(missing_ok=True)
+    return load(content)
+
+
+@dataclass
+class _Marker:
+    """Shows a fit's progress to another process, as a file with a byte for each hundredth."""
+
+    path: Path
+    shown: int = 0
+
+    def __call__(self, share: float, /) -> None:
+        if (done := int(100 * share)) > self.shown:
+            self.shown = self.path.write_bytes(b"." * done)
+
+
+@contextmanager
+def _watching(jobs: Sequence[tuple[Fit, Path]], progress: Progress | None) -> Iterator[None]:
+    if progress is None:
+        yield
+        return
+    sizes = [len(fit.rows) * fit.effort for fit, _ in jobs]
+    ended = threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(_POLL_SECONDS):
+            progress(int(_STEPS * np.average([_share(path) for _, path in jobs], weights=sizes)), _STEPS)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        watcher.join()
+    progress(_STEPS, _STEPS)
+
+
+def _share(path: Path) -> float:
+    marker = path.with_suffix(".progress")
+    return 1.0 if path.exists() else marker.stat().st_size / 100 if marker.exists() else 0.0

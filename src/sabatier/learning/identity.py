@@ -1,0 +1,123 @@
+"""Settle each row's adsorbate and group where the data leave them unsaid."""
+
+import hashlib
+from collections import Counter
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from ase import Atoms
+from ase.data import chemical_symbols
+from numpy.typing import NDArray
+
+from sabatier.chemistry.species import adsorbate_name, composition
+from sabatier.core.errors import InputError
+from sabatier.learning.examples import Examples
+from sabatier.structures.adsorbate import ADSORBATE_ELEMENTS, describe_adsorbate
+from sabatier.structures.covered import ADSORBATE_TAG
+
+Mask = NDArray[np.bool_]
+
+# The first of these columns that the labels have is taken.
+_ADSORBATE_COLUMNS = ("adsorbate", "fragment")
+_GROUP_COLUMNS = ("group", "catalyst", "material", "surface")
+_IS_LIGHT = np.array([symbol in ADSORBATE_ELEMENTS for symbol in chemical_symbols])
+
+
+def with_adsorbates(examples: Examples) -> Examples:
+    """Give each row its adsorbate's name, without the star, and tag 2 on that adsorbate's atoms."""
+    names = [plain_name(name) for name in _column(examples.labels, _ADSORBATE_COLUMNS)]
+    structures = examples.structures
+    if structures is not None and not examples.per_site:
+        structures = list(structures)
+        for row, atoms in enumerate(structures):
+            if (tagged := _tagged(atoms, names[row])) is not None:
+                structures[row], names[row] = tagged, names[row] or _name_of(tagged)
+            elif examples.dos is None:  # a DOS comes with the bare surface
+                raise InputError(
+                    f"{examples.source}, id {examples.labels['id'].iloc[row]}: it is not clear which "
+                    f"atoms of {atoms.get_chemical_formula()} are the adsorbate. Give them tag 2, and all "
+                    "others tag 0."
+                )
+    labels = examples.labels.assign(adsorbate=pd.array(names, dtype="str"))
+    return replace(examples, labels=labels, structures=structures)
+
+
+def with_groups(examples: Examples) -> Examples:
+    """Give a row without a group that of its material."""
+    groups, notes = _column(examples.labels, _GROUP_COLUMNS), examples.notes
+    if lacking := [row for row, group in enumerate(groups) if not group]:
+        for row in lacking:
+            groups[row], basis = _material(examples, row)
+        notes += (f"{len(lacking):,} rows name no group, so {basis}. A `group` column overrides this.",)
+    labels = examples.labels.assign(group=pd.array(groups, dtype="str"))
+    return replace(examples, labels=labels, notes=notes)
+
+
+@lru_cache(maxsize=4096)
+def plain_name(text: str) -> str:
+    """Spell `HO*` as `OH`. A name that is no formula, such as `acetone`, is kept."""
+    try:
+        return adsorbate_name(text).removeprefix("*") if text else ""
+    except InputError:
+        return text.strip("* ")
+
+
+def _column(labels: pd.DataFrame, names: tuple[str, ...]) -> list[str]:
+    titles = {str(title).lower(): title for title in labels}
+    found = next((titles[name] for name in names if name in titles), None)
+    return [""] * len(labels) if found is None else labels[found].astype("str").fillna("").tolist()
+
+
+def _material(examples: Examples, row: int) -> tuple[str, str]:
+    if examples.structures is not None:
+        atoms = examples.structures[row]
+        if examples.per_site:
+            return "-".join(sorted(atoms.symbols.species())), "each set of elements is one"
+        slab = atoms.symbols[atoms.get_tags() != ADSORBATE_TAG]
+        return slab.get_chemical_formula("metal", empirical=True), "each formula of the bare slab is one"
+    if examples.dos is not None:
+        name = hashlib.sha256(examples.dos[row].tobytes()).hexdigest()[:12]
+        return name, "rows with the same DOS are one, and two sites of a material may be split"
+    return examples.labels["id"].iloc[row], "each is its own, and errors on new materials will be larger"
+
+
+def _tagged(atoms: Atoms, name: str) -> Atoms | None:
+    """Return the structure with our tags, or None unless one reading of it is plain."""
+    tags = atoms.get_tags()
+    if set(tags.tolist()) == {0, ADSORBATE_TAG}:
+        return atoms
+    light = _IS_LIGHT[atoms.numbers]
+    # Open Catalyst tags the top layer 1. ASE's builders number the layers, and leave the adsorbate at 0.
+    marked = [tags == ADSORBATE_TAG, tags == 0] if tags.max() <= ADSORBATE_TAG else [tags == 0]
+    found = [part for part in marked if 0 < part.sum() < len(atoms) and light[part].all()]
+    found = [part for part in found if not name or _has_formula(atoms, part, name)]
+    if len(found) != 1:
+        part = np.isin(atoms.get_chemical_symbols(), list(composition(name))) if name else light
+        is_plain = _has_formula(atoms, part, name) if name else _is_one_molecule(atoms, part)
+        if not is_plain or part.all():
+            return None
+        found = [part]
+    tagged: Atoms = atoms.copy()
+    tagged.set_tags(found[0] * ADSORBATE_TAG)
+    return tagged
+
+
+def _has_formula(atoms: Atoms, part: Mask, name: str) -> bool:
+    return bool(part.any()) and Counter(atoms.symbols[part]) == composition(name)
+
+
+def _is_one_molecule(atoms: Atoms, part: Mask) -> bool:
+    """Tell an adsorbate on a metal from the oxygen of an oxide, or the sheet under a single atom."""
+    if not 0 < part.sum() <= len(atoms) / 2:
+        return False
+    found = describe_adsorbate(atoms, np.flatnonzero(part))
+    return len(found.pieces) == 1 and not found.is_buried and len(found.anchors) <= 2
+
+
+def _name_of(atoms: Atoms) -> str:
+    added = np.flatnonzero(atoms.get_tags() == ADSORBATE_TAG)
+    if len(added) == 1:
+        return str(chemical_symbols[atoms.numbers[added[0]]])
+    return " + ".join(piece.removeprefix("*") for piece in describe_adsorbate(atoms, added).pieces)

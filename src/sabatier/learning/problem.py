@@ -1,0 +1,110 @@
+"""The labelled rows, the learner and its features: what all fits of one job share."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sabatier.core.errors import InputError, suggest
+from sabatier.core.toml_file import validate
+from sabatier.learning.examples import Examples, Floats, Rows, points_of
+from sabatier.learning.learner import Learner
+from sabatier.learning.models import learner_named
+from sabatier.learning.splits import codes
+
+FEWEST_LABELS = 10  # a 90 % interval needs nine errors
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    name: str
+    learner: Learner[Any, Any]
+    examples: Examples
+    features: Any = field(repr=False)
+
+    @cached_property
+    def values(self) -> Floats:
+        return np.asarray(self.examples.values)
+
+    @cached_property
+    def point_counts(self) -> Rows:
+        return self.examples.point_counts
+
+    @cached_property
+    def groups(self) -> Rows:
+        return codes(self.examples.labels["group"])
+
+    @cached_property
+    def checksum(self) -> str:
+        """Changes with any label, atom or DOS."""
+        data = self.examples
+        digest = hashlib.sha256(pd.util.hash_pandas_object(data.labels, index=False).to_numpy().tobytes())
+        digest.update(self.values.tobytes())
+        for atoms in data.structures or ():
+            for array in (atoms.numbers, atoms.positions, atoms.cell.array, atoms.pbc, atoms.get_tags()):
+                digest.update(array.tobytes())
+        if data.dos is not None and data.layout is not None:
+            digest.update(np.ascontiguousarray(data.dos).data)
+            digest.update(data.layout.energy.tobytes())
+        return digest.hexdigest()
+
+    def points(self, rows: Rows) -> Rows:
+        return points_of(rows, self.point_counts)
+
+    def with_settings(self, changes: Mapping[str, Any]) -> "Problem":
+        """The features are kept, so this is for the settings that tuning draws."""
+        return replace(self, learner=make_learner(self.name, self.learner.settings.model_dump() | changes))
+
+
+def make_learner(name: str, settings: Mapping[str, Any]) -> Learner[Any, Any]:
+    kind, where = learner_named(name), f"The settings of {name}"
+    checked = validate(dict(settings), kind.settings_type, where)
+    # Through JSON, as in a model's folder, so that a loaded model has the very same settings.
+    return kind(validate(checked.model_dump(mode="json"), kind.settings_type, where))
+
+
+def pose(
+    examples: Examples,
+    name: str,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    inherited: Mapping[str, Any] | None = None,
+) -> Problem:
+    """Settle the settings and featurise. Later ones win: the data's, inherited, the preset's, the user's."""
+    kind = learner_named(name)
+    if objection := kind.objection(examples.unlabelled()):
+        raise InputError(f"{examples.source}: the model {name} {objection}. Choose another --model.")
+    if preset is not None and preset not in kind.presets:
+        cure = suggest(preset, kind.presets) if kind.presets else "It has none."
+        raise InputError(f"The model {name} has no preset {preset!r}. {cure}")
+    examples = _usable(examples, kind)
+    hidden = examples.unlabelled()
+    kept = {key: value for key, value in (inherited or {}).items() if key not in kind.describes_data}
+    chosen = {**kind.suited(hidden), **kept, **(kind.presets[preset] if preset else {}), **(settings or {})}
+    learner = make_learner(name, chosen)
+    return Problem(name, learner, examples, learner.featurise(hidden))
+
+
+def _usable(examples: Examples, kind: type[Learner[Any, Any]]) -> Examples:
+    """Leave out the rows that have no label, or no DOS for a model that needs one."""
+    if examples.values is None:
+        raise InputError(f"{examples.source}: no target is named. Give one with --target.")
+    starts = np.cumsum(examples.point_counts) - examples.point_counts
+    lacking = {"no label": ~np.logical_or.reduceat(~np.isnan(examples.values).all(axis=1), starts)}
+    if examples.dos is not None and kind.objection(replace(examples.unlabelled(), dos=None, layout=None)):
+        lacking["no DOS"] = ~examples.has_dos
+    counts = {what: rows.sum() for what, rows in lacking.items()}
+    if notes := [f"{count:,} rows have {what}, and are left out." for what, count in counts.items() if count]:
+        kept = examples[np.flatnonzero(~np.any(list(lacking.values()), axis=0))]
+        examples = replace(kept, notes=(*kept.notes, *notes))
+    for target, count in zip(examples.targets, np.isfinite(examples.values).sum(axis=0), strict=True):
+        if count < FEWEST_LABELS or len(examples) < 4:
+            raise InputError(
+                f"{examples.source} has {count} values of {target} in {len(examples)} usable rows. "
+                f"A model and its intervals need at least {FEWEST_LABELS}, in 4 rows."
+            )
+    return examples

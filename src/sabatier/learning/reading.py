@@ -1,0 +1,158 @@
+"""Turn DATA, as `train`, `evaluate` and `predict` take it, into `Examples`."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from ase import Atoms
+
+from sabatier.core.errors import InputError, listing, suggest
+from sabatier.core.files import StrPath
+from sabatier.core.parallel import Progress
+from sabatier.io.dataset import STRUCTURES
+from sabatier.learning.examples import Examples, Floats
+from sabatier.learning.formulas.columns import matches, position
+from sabatier.learning.identity import with_adsorbates, with_groups
+from sabatier.learning.sources import open_data
+
+Data = StrPath | Atoms | Iterable[Atoms] | pd.DataFrame | Examples
+Targets = str | Sequence[str] | None
+
+BLOCK_ATOMS = 60_000
+SITES = "sites"  # the folder in which `collect` keeps its per-atom labels
+_NOT_TARGETS = {"numbers", "positions", "tags", "initial_magmoms", "initial_charges", "masses"}
+
+
+def read_examples(data: Data, target: Targets = None, per_site: bool | None = None) -> Examples:
+    """Read all rows, and the values of `target`: columns of the labels, or per-atom arrays.
+
+    `data` is a data-set folder, a structure file, an ASE database, a table, `Atoms`, or `Examples`.
+    Rows that are bare surfaces or gas molecules by their `role` are left out, unless `per_site`.
+    """
+    targets = tuple(dict.fromkeys([target] if isinstance(target, str) else target or ()))
+    if isinstance(data, Examples):
+        examples = data
+    else:
+        opened = open_data(_within(data) if per_site else data, targets)
+        if opened.labels is not None and not all(matches(name, list(opened.labels)) for name in targets):
+            opened = opened if (sites := _within(data)) is data else open_data(sites, targets)
+        if (whole := next(opened.blocks(math.inf), None)) is None:
+            raise InputError(f"{opened.name} holds no structures. Check the file.")
+        examples = whole
+    if targets and (targets != examples.targets or examples.values is None):
+        examples = _with_values(examples, targets)
+    elif per_site is not None and per_site != examples.per_site:
+        examples = replace(examples, per_site=per_site, targets=(), values=None)
+    return with_groups(_complete(_checked(_without_other_roles(examples))))
+
+
+def stream_examples(
+    data: Data, per_site: bool = False, atoms: int = BLOCK_ATOMS, progress: Progress | None = None
+) -> Iterator[Examples]:
+    """Yield the rows without their values, in blocks of about so many atoms, holding one at a time."""
+    if isinstance(data, Examples):
+        name, total = data.source, len(data)
+        size = max(1, atoms * len(data) // max(1, sum(map(len, data.structures or ()))))
+        blocks = (data[np.arange(start, min(start + size, len(data)))] for start in range(0, len(data), size))
+    else:
+        opened = open_data(_within(data) if per_site else data, ())
+        name, blocks = opened.name, (block for block in opened.blocks(atoms))
+        total = 0 if opened.labels is None else len(opened.labels)
+    count = done = 0
+    for block in blocks:
+        if progress and total:
+            progress(done, total)
+        done += len(block)
+        block = _without_other_roles(replace(block.unlabelled(), per_site=per_site))
+        if len(block):
+            count += 1
+            yield _complete(block if "group" in block.labels else _ungrouped(block))
+    if not count:
+        raise _nothing_in(name)
+
+
+def _ungrouped(examples: Examples) -> Examples:
+    return replace(examples, labels=examples.labels.assign(group=""))
+
+
+def _within(data: Data) -> Data:
+    is_path = isinstance(data, str | os.PathLike)
+    return Path(data, SITES) if is_path and Path(data, SITES, STRUCTURES).exists() else data  # type: ignore[arg-type]
+
+
+def _without_other_roles(examples: Examples) -> Examples:
+    if examples.per_site or "role" not in examples.labels:
+        return examples
+    others = ("surface", "molecule", *(("approach",) if examples.values is None else ()))
+    return examples[np.flatnonzero(~examples.labels["role"].isin(others))]
+
+
+def _checked(examples: Examples) -> Examples:
+    if not len(examples):
+        raise _nothing_in(examples.source)
+    return examples
+
+
+def _nothing_in(source: str) -> InputError:
+    return InputError(f"{source} has no rows, or none with an adsorbate. Build it with --adsorbates.")
+
+
+def _complete(examples: Examples) -> Examples:
+    if examples.per_site and examples.structures is None:
+        raise InputError(f"{examples.source} has no structures, and so no atoms. Give a structure file.")
+    for name, atoms in zip(examples.labels["id"], examples.structures or (), strict=False):
+        cell = atoms.cell.array
+        if not (len(atoms) and np.isfinite(atoms.positions).all() and np.isfinite(cell).all()):
+            raise InputError(f"{examples.source}, id {name}: an atom has no position. Correct or remove it.")
+        if not cell[atoms.pbc].any(axis=1).all():
+            raise InputError(f"{examples.source}, id {name}: a periodic axis has no length. Give the cell.")
+    return with_adsorbates(examples)
+
+
+def _with_values(examples: Examples, targets: tuple[str, ...]) -> Examples:
+    columns = [str(name) for name in examples.labels]
+    arrays = sorted({name for atoms in examples.structures or () for name in atoms.arrays} - _NOT_TARGETS)
+    for name in targets:
+        if not matches(name, columns) and not matches(name, arrays):
+            choices = [*map(str, examples.labels.select_dtypes("number")), *arrays]
+            cure = suggest(name, choices) if choices else "Add a column, or a per-atom array, of that name."
+            raise InputError(f"{examples.source} has no target {name!r}. {cure}")
+    if all(matches(name, columns) for name in targets):
+        named = tuple(columns[position(name, columns, examples.source)] for name in targets)
+        values, per_site = [_of_rows(examples, name) for name in named], False
+    elif all(matches(name, arrays) for name in targets):
+        named = tuple(arrays[position(name, arrays, examples.source)] for name in targets)
+        values, per_site = [_of_atoms(examples, name) for name in named], True
+    else:
+        raise InputError(
+            f"Some of {listing(targets)} belong to rows and some to atoms. Train a model for each."
+        )
+    return replace(examples, targets=named, values=np.column_stack(values), per_site=per_site)
+
+
+def _of_rows(examples: Examples, name: str) -> Floats:
+    cells = examples.labels[name]
+    values = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+    if (wrong := cells.notna().to_numpy() & ~np.isfinite(values)).any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f"{examples.source}, id {examples.labels['id'].iloc[row]}: {name} is {cells.iloc[row]}, "
+            "which is not a number. Correct it, or leave it empty."
+        )
+    return values
+
+
+def _of_atoms(examples: Examples, name: str) -> Floats:
+    parts = []
+    for row, atoms in zip(examples.labels["id"], examples.structures or (), strict=True):
+        array = atoms.arrays[name] if name in atoms.arrays else np.full(len(atoms), np.nan)
+        if array.ndim != 1 or array.dtype.kind not in "fiu" or np.isinf(array).any():
+            raise InputError(
+                f"{examples.source}, id {row}: {name} is not one finite number an atom. Use NaN for no label."
+            )
+        parts.append(array)
+    return np.concatenate(parts, dtype=float)

@@ -1,0 +1,106 @@
+"""A model's folder: JSON, Markdown and safetensors, so that loading one never runs code."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load
+
+from sabatier.core.errors import InputError, listing
+from sabatier.core.files import StrPath, output_folder
+from sabatier.core.json_text import to_json
+from sabatier.core.toml_file import validate
+from sabatier.learning.card import model_card
+from sabatier.learning.domain import Reach
+from sabatier.learning.fits import packed
+from sabatier.learning.learner import State
+from sabatier.learning.record import Record
+
+FORMAT = 1
+RECORD, CARD, DOMAIN = "model.json", "README.md", "domain.safetensors"
+SHIPPED = Path(__file__).parents[1] / "data" / "models"
+_AGAIN = "Copy the folder again, or train the model anew."
+# An array is stored in the shorter type if that loses nothing, with its own type after its name.
+_SHORTER = {"float32": np.float16, "float64": np.float32}
+_AS = "@"
+
+
+def shipped_models() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{RECORD}"))
+
+
+def find_model(model: StrPath) -> Path:
+    """Return the folder that a path or a shipped model's name stands for."""
+    path = Path(model)
+    if path.name == RECORD and path.is_file():
+        return path.parent
+    if (path / RECORD).is_file():
+        return path
+    if str(model) in shipped_models():
+        return SHIPPED / path
+    what = f"holds no {RECORD}" if path.exists() else "does not exist"
+    others = f", or one of these names: {listing(shipped_models())}" if shipped_models() else ""
+    raise InputError(f"The model {model} {what}. Give a folder that `sabatier train` wrote{others}.")
+
+
+def write_folder(folder: StrPath, record: Record, states: Sequence[State], reach: Reach | None) -> None:
+    with output_folder(folder) as staged:
+        stage(staged, record, states, reach)
+
+
+def stage(folder: Path, record: Record, states: Sequence[State], reach: Reach | None) -> None:
+    """Write a model's files into an empty folder."""
+    arrays = dict(zip(_member_files(record), states, strict=True)) | ({DOMAIN: reach.arrays} if reach else {})
+    checksums = {}
+    for name, state in arrays.items():
+        content = packed(dict(_shortened(*item) for item in state.items()))
+        (folder / name).write_bytes(content)
+        checksums[name] = hashlib.sha256(content).hexdigest()
+    described = {"format": FORMAT, **record.model_dump(mode="json"), "checksums": checksums}
+    (folder / RECORD).write_text(to_json(described) + "\n", encoding="utf-8")
+    (folder / CARD).write_text(model_card(record), encoding="utf-8")
+
+
+def read_folder(folder: Path) -> tuple[Record, tuple[State, ...], Reach | None]:
+    path = folder / RECORD
+    try:
+        content = json.loads(path.read_bytes())
+        stated = int(content.pop("format"))
+        checksums = dict(content.pop("checksums")) if stated == FORMAT else {}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged ({type(error).__name__}: {error}). {_AGAIN}") from error
+    if stated != FORMAT:
+        raise InputError(f"{path} has format {stated}, and this release reads {FORMAT}. Upgrade sabatier.")
+    record = validate(content, Record, f"{path} is damaged")
+    if len(checksums.keys() - {DOMAIN}) != record.members:
+        raise InputError(f"{path} is damaged: it lists the files of other than its members. {_AGAIN}")
+    states = tuple(_read_arrays(folder / name, checksums.get(name)) for name in _member_files(record))
+    reach = Reach(**_read_arrays(folder / DOMAIN, checksums[DOMAIN])) if DOMAIN in checksums else None
+    return record, states, reach
+
+
+def _member_files(record: Record) -> list[str]:
+    return [f"member-{member}.safetensors" for member in range(record.members)]
+
+
+def _shortened(name: str, array: NDArray[Any]) -> tuple[str, NDArray[Any]]:
+    with np.errstate(over="ignore"):
+        short = array.astype(_SHORTER.get(array.dtype.name, array.dtype))
+    return f"{name}{_AS}{array.dtype.name}", short if np.array_equal(short, array) else array
+
+
+def _read_arrays(path: Path, checksum: str | None) -> State:
+    try:
+        content = path.read_bytes()
+        if hashlib.sha256(content).hexdigest() != checksum:
+            raise SafetensorError(f"its checksum is not the one in {RECORD}")
+        stored = {key.rpartition(_AS): array for key, array in load(content).items()}
+        return {name: array.astype(dtype) for (name, _, dtype), array in stored.items()}
+    except (OSError, SafetensorError, TypeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{path} is missing or damaged ({cause}). {_AGAIN}") from error

@@ -1,0 +1,188 @@
+"""Measure a model's errors by cross-validation."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from sabatier.core.errors import InputError, listing
+from sabatier.core.files import StrPath, output_folder
+from sabatier.core.json_text import to_json
+from sabatier.core.parallel import Progress
+from sabatier.io.csv_output import write_csv
+from sabatier.learning.fits import Runner, work_folder
+from sabatier.learning.model import Model
+from sabatier.learning.reading import Data, Targets
+from sabatier.learning.scores import scores
+from sabatier.learning.splits import assign_folds
+from sabatier.learning.validation import Folds, curve_points
+from sabatier.workflows.train import Recipe, labelled
+
+if TYPE_CHECKING:
+    from sabatier.report.plot import Plot
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """Errors on rows that nothing was fitted or chosen on.
+
+    Attributes:
+        predictions: Each tested value: `id`, `fold`, `kind` (its adsorbate or element), `target`, `computed`,
+            the `baseline`'s prediction, and the columns of `predict`.
+        models: The model of each tested fold.
+        curve: The `mae` against the number of training `rows`, if a learning curve was asked for.
+    """
+
+    split: str
+    predictions: pd.DataFrame
+    models: Sequence[Model]
+    curve: pd.DataFrame | None = None
+    notes: Sequence[str] = field(default=())
+
+    @property
+    def baseline(self) -> str:
+        return "element-mean" if self.models[0].per_site else "mean"
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """For each target, a row for the model and one for the baseline."""
+        named = ((self.models[0].name, "prediction"), (f"{self.baseline} (baseline)", "baseline"))
+        return pd.DataFrame(
+            {"target": target, "model": name} | scores(points, column)
+            for target, points in self.predictions.groupby("target", sort=False)
+            for name, column in named
+        )
+
+    @property
+    def by_kind(self) -> pd.DataFrame:
+        """The errors for each adsorbate or element."""
+        table = pd.DataFrame(
+            {"target": target, "kind": kind} | _with_baseline(points)
+            for (target, kind), points in self.predictions.groupby(["target", "kind"])
+        )
+        return table.drop(columns="r_within", errors="ignore")
+
+    @property
+    def importances(self) -> pd.Series:
+        """Each feature's share, over all members of all folds. Empty if the model cannot tell."""
+        found = [model.learner.importances(state) for model in self.models for state in model.states]
+        means = pd.DataFrame(found, dtype=float).fillna(0).mean().sort_values(ascending=False, kind="stable")
+        return (means / (means.sum() or 1)).rename("importance").rename_axis("feature")
+
+    def summary(self) -> dict[str, Any]:
+        """The measures of the first target stand at the top level too."""
+        by_target = {
+            name: _with_baseline(points) for name, points in self.predictions.groupby("target", sort=False)
+        }
+        model = self.models[0]
+        return {
+            "model": model.name,
+            "baseline": self.baseline,
+            "split": self.split,
+            "folds": len(self.models),
+            "members": len(model.states),
+            **next(iter(by_target.values())),
+            "targets": by_target,
+            "by_element" if model.per_site else "by_adsorbate": self.by_kind.to_dict("records"),
+            "learning_curve": None if self.curve is None else self.curve.to_dict("records"),
+            "importances": self.importances.to_dict(),
+            "settings": model.record.settings,
+            "notes": self.notes,
+        }
+
+    def plots(self) -> "list[Plot]":
+        from sabatier.report.evaluation import evaluation_plots
+
+        return evaluation_plots(self.predictions, self.models, self.curve, self.importances)
+
+    def write(self, folder: StrPath, *, figures: Iterable[str] = ("svg",)) -> None:
+        """Write summary.json, the predictions, the two tables of errors, and the figures."""
+        from sabatier.report.folder import write_figures
+        from sabatier.report.plot import checked_formats
+
+        with output_folder(folder) as staged:
+            (staged / "summary.json").write_text(to_json(self.summary()), encoding="utf-8")
+            for name in ("predictions", "scores", "by_kind"):
+                write_csv(getattr(self, name), staged / f"{name.replace('_', '-')}.csv")
+            write_figures(self.plots(), None, staged, checked_formats(figures))
+
+    def __repr__(self) -> str:
+        return self.scores.to_string(index=False, float_format="{:.3f}".format, na_rep="")
+
+    def _repr_html_(self) -> str:
+        return self.scores.to_html(index=False, float_format="{:.3f}".format, na_rep="")
+
+
+def evaluate(
+    data: Data,
+    target: Targets = None,
+    *,
+    model: str | None = None,
+    split: str = "grouped",
+    folds: int = 5,
+    only_folds: Sequence[int] | None = None,
+    seed: int = 0,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    members: int | None = None,
+    tune: bool | int = False,
+    start: StrPath | Model | None = None,
+    intervals: bool = True,
+    learning_curve: bool | Sequence[int] = False,
+    out: StrPath | None = None,
+    figures: Iterable[str] = ("svg",),
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Train as `train` does on all folds but one, and predict that one, for each fold in turn.
+
+    Args:
+        split: `grouped`, `random`, or a column: of fold numbers, or of anything else to hold out whole.
+        only_folds: Test just these, which are numbered from 0 or as the column numbers them.
+        intervals: Without them, every member trains on all of a fold's training rows.
+        learning_curve: Also train on fewer rows: a half, a quarter and so on, or as many as are listed.
+        out: The folder for the results. With it, an interrupted evaluation goes on where it stopped.
+    """
+    examples = labelled(data, target)
+    recipe = Recipe.of(examples, model, preset, settings, members, seed, tune, start)
+    problem = recipe.problem
+    of_rows = assign_folds(problem.examples, split, folds, seed)
+    known = np.unique(of_rows).tolist()
+    if unknown := sorted(set(only_folds or ()) - set(known)):
+        raise InputError(f"There is no fold {unknown[0]}. Choose from: {listing(known, most=20)}.")
+    parts = Folds(problem, of_rows, sorted(set(only_folds or known)))
+    with work_folder(None if out is None else Path(out)) as work:
+        runner = Runner(work, workers, progress)
+        predictions, models = parts.predictions(
+            lambda rows, on: recipe.ensemble(rows, runner, on), runner, intervals
+        )
+        curve = None
+        if learning_curve:
+            plain = replace(recipe, tune=False)
+            sizes = None if learning_curve is True else learning_curve
+            units = np.arange(len(of_rows)) if split == "random" else problem.groups
+            curve = parts.curve(lambda rows, on: plain.ensemble(rows, runner, on), runner, sizes, units)
+            curve = pd.concat(
+                [curve, pd.DataFrame(curve_points(predictions, parts.training_size))], ignore_index=True
+            )
+        notes = [*problem.examples.notes, *_cautions(problem.groups, of_rows, recipe)]
+        result = Evaluation(split, predictions, models, curve, notes)
+        if out is not None:
+            result.write(out, figures=figures)
+    return result
+
+
+def _with_baseline(points: pd.DataFrame) -> dict[str, float]:
+    return scores(points) | {"baseline_mae": scores(points, "baseline")["mae"]}
+
+
+def _cautions(groups: np.ndarray, folds: np.ndarray, recipe: Recipe) -> Iterable[str]:
+    if (pd.Series(folds).groupby(groups).nunique() > 1).any():
+        yield "This split puts rows of one group on both sides, so errors on new materials will be larger."
+    if recipe.start:
+        yield "These errors are too low if the model to start from was trained on any of these materials."
+    if recipe.problem.examples.provenance.relaxed and recipe.problem.learner.reads_geometry:
+        yield "The structures are relaxed ones, which a screen without DFT does not have."

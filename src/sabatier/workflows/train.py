@@ -1,0 +1,163 @@
+"""Train a model, or load one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sabatier.core.errors import InputError, listing
+from sabatier.core.files import StrPath
+from sabatier.core.parallel import Progress
+from sabatier.learning.ensemble import Ensemble
+from sabatier.learning.examples import Examples, Rows
+from sabatier.learning.fits import Runner, work_folder
+from sabatier.learning.model import Model
+from sabatier.learning.models import default_model
+from sabatier.learning.problem import Problem, pose
+from sabatier.learning.provenance import Reference
+from sabatier.learning.reading import Data, Targets, read_examples
+
+__all__ = ["Model", "load_model", "train"]
+
+USUAL_TARGET = "energy_ads"
+
+
+def train(
+    data: Data,
+    target: Targets = None,
+    *,
+    model: str | None = None,
+    seed: int = 0,
+    preset: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    members: int | None = None,
+    tune: bool | int = False,
+    start: StrPath | Model | None = None,
+    reference: str | None = None,
+    method: Mapping[str, str] | None = None,
+    relaxed: bool | None = None,
+    out: StrPath | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """Fit an ensemble with 90 % intervals.
+
+    Args:
+        data: A data-set folder, a structure file, an ASE database, a table, `Atoms`, or `Examples`.
+        target: One or several columns or per-atom arrays. The default is `energy_ads`.
+        model: Its name. The default is the best one for this kind of data.
+        preset: A named set of the model's settings, such as `published`.
+        settings: Those to change, such as {"epochs": 200}.
+        members: The size of the ensemble.
+        tune: Search for better settings first. A number is that of the trials.
+        start: A model to fine-tune.
+        reference: What the energies are measured against, such as "electronic H2 H2O".
+        method: The DFT settings, such as {"functional": "PBE"}.
+        relaxed: Whether the structures are relaxed ones. Like the last two, it replaces what `data` says.
+        out: The folder to save it in. With it, an interrupted training goes on where it stopped.
+    """
+    examples = _stated(labelled(data, target), reference, method, relaxed)
+    recipe = Recipe.of(examples, model, preset, settings, members, seed, tune, start)
+    folder = None if out is None else Path(out)
+    with work_folder(folder) as work:
+        runner = Runner(work, workers, progress)
+        ensemble = recipe.ensemble(np.arange(len(recipe.problem.examples)), runner)
+        trained = ensemble.model(runner.states(ensemble.problem, ensemble.fits))
+        if folder:
+            trained.save(folder)
+    return replace(trained, folder=folder)
+
+
+def load_model(model: StrPath | Model) -> Model:
+    """Load a folder that `train` wrote, or a shipped model by its name, such as `alloys`."""
+    return Model.load(model)
+
+
+def labelled(data: Data, target: Targets) -> Examples:
+    has_values = isinstance(data, Examples) and data.values is not None
+    return read_examples(data, target or (None if has_values else USUAL_TARGET))
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """How to get from any of a problem's rows to a model, so that `evaluate` tests what `train` does."""
+
+    problem: Problem
+    members: int | None
+    seed: int
+    tune: bool | int
+    start: Model | None
+    fixed: frozenset[str]  # the settings that tuning must leave alone
+
+    @classmethod
+    def of(
+        cls,
+        examples: Examples,
+        model: str | None,
+        preset: str | None,
+        settings: Mapping[str, Any] | None,
+        members: int | None,
+        seed: int,
+        tune: bool | int,
+        start: StrPath | Model | None,
+    ) -> "Recipe":
+        if start is None:
+            name, notes = (model, []) if model else default_model(examples)
+            problem = pose(replace(examples, notes=(*examples.notes, *notes)), name, preset, settings)
+            return cls(problem, members, seed, tune, None, frozenset(settings or ()))
+        parent = load_model(start)
+        _check_parent(parent, examples, model, tune)
+        problem = pose(examples, parent.name, preset, settings, parent.record.settings)
+        try:
+            problem.learner.predict(parent.states[0], problem.features[np.arange(1)])
+        except (RuntimeError, ValueError, KeyError) as error:
+            raise InputError(
+                "These settings change the layers of the model to start from. Set only those of the "
+                "training, such as epochs and learning_rate."
+            ) from error
+        return cls(
+            problem, len(parent.states) if members is None else members, seed, False, parent, frozenset()
+        )
+
+    def ensemble(self, rows: Rows, runner: Runner, intervals: bool = True) -> Ensemble:
+        planned = Ensemble.on(
+            self.problem,
+            rows,
+            self.members,
+            self.seed,
+            self.start,
+            intervals=intervals,
+            spare=bool(self.tune),
+        )
+        if not self.tune:
+            return planned
+        from sabatier.learning.tuning import TRIALS, tuned  # Optuna is slow to import
+
+        return tuned(planned, runner, TRIALS if self.tune is True else self.tune, self.fixed)
+
+
+def _check_parent(parent: Model, examples: Examples, model: str | None, tune: bool | int) -> None:
+    if model not in (None, parent.name):
+        raise InputError(f"The model to start from is {parent.name}, not {model}. Drop --model.")
+    if not parent.learner.can_fine_tune:
+        raise InputError(
+            f"A {parent.name} model cannot be fine-tuned. Drop --from, and train on all the data."
+        )
+    if tune:
+        raise InputError("Tuning would change the layers of the model to start from. Drop --tune or --from.")
+    if (len(parent.targets), parent.per_site) != (len(examples.targets), examples.per_site):
+        raise InputError(
+            f"The model to start from predicts {listing(parent.targets)} for each "
+            f"{'atom' if parent.per_site else 'row'}. Give as many targets, of that kind."
+        )
+
+
+def _stated(
+    examples: Examples, reference: str | None, method: Mapping[str, str] | None, relaxed: bool | None
+) -> Examples:
+    references = None if reference is None else dict.fromkeys(examples.targets, Reference.of(reference))
+    given = {"references": references, "method": method and dict(method), "relaxed": relaxed}
+    changes = {key: value for key, value in given.items() if value is not None}
+    return replace(examples, provenance=examples.provenance.model_copy(update=changes))

@@ -1,0 +1,1 @@
+"""What the models that read a density of states share. Nothing here needs PyTorch."""

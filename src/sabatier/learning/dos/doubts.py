@@ -1,0 +1,53 @@
+"""Why a model may misread a row's DOS."""
+
+import numpy as np
+
+from sabatier.io.dataset import Densities, DosLayout
+from sabatier.learning.dos.channels import curves_of, parse_channel
+from sabatier.learning.dos.reading import DosInput, densities_of, extent, raw_blocks, spin_excess
+from sabatier.learning.examples import Examples
+
+MARGIN = 0.2  # eV
+# A curve that begins at over this share of its peak was cut, and did not just start.
+ABRUPT = 0.05
+
+
+def dos_doubts(settings: DosInput, examples: Examples) -> dict[int, str]:
+    """Return every reason that applies to a row, by the row's position."""
+    dos, layout = densities_of(examples)
+    common = []
+    code = examples.provenance.method.get("code", "")
+    if settings.code and code not in ("", "unknown") and code.lower() != settings.code.lower():
+        common.append(f"its DOS is from {code}, and the model learned from {settings.code}")
+    shells = set(curves_of(layout.channels)) & {"p", "d"}
+    if settings.by_atom and shells - set(settings.curves):
+        common.append("its DOS has whole shells, which are shared evenly among their orbitals")
+    own = [reasons for block in raw_blocks(dos) for reasons in _of_rows(settings, block, layout)]
+    return {row: "; ".join([*reasons, *common]) for row, reasons in enumerate(own) if reasons or common}
+
+
+def _of_rows(settings: DosInput, raw: Densities, layout: DosLayout) -> list[list[str]]:
+    dos, (low, high) = np.nan_to_num(raw, posinf=0, neginf=0), settings.window
+    starts, ends = extent(dos, layout.energy)
+    total = np.abs(dos).sum(axis=1)
+    first = total[np.arange(len(dos)), (total > 0).argmax(axis=1)]
+    cut = (starts > low + MARGIN) & (first > ABRUPT * total.max(axis=1))
+    short = cut | (ends < min(settings.reach, high) - MARGIN)
+    inside = (layout.energy >= low) & (layout.energy <= high)
+    has_gaps = (~np.isfinite(raw) & inside).any(axis=(1, 2))
+    slots = np.array([1 + (parse_channel(name).atom or 0) for name in layout.channels])
+    atoms = (dos.any(axis=2) * slots).max(axis=1)
+    magnetic = np.zeros(len(dos), dtype=bool) if settings.polarised else spin_excess(dos, layout)
+    found = []
+    for row in range(len(dos)):
+        checks = {
+            f"its DOS covers {starts[row]:.1f} to {ends[row]:.1f} eV, and the model reads {low:g} to "
+            f"{high:g} eV": short[row],
+            "its DOS has missing values": has_gaps[row],
+            f"its site has {atoms[row]} atoms, and the model knows up to {settings.most_atoms}": (
+                atoms[row] > settings.most_atoms
+            ),
+            "its DOS is spin-polarised, and none in training was": magnetic[row],
+        }
+        found.append([text for text, holds in checks.items() if holds] if atoms[row] else ["it has no DOS"])
+    return found

@@ -1,0 +1,73 @@
+"""What every model of a DOS can do: say what it misreads, and predict for a row whose DOS is altered."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sabatier.learning.dos.doubts import dos_doubts
+from sabatier.learning.dos.reading import DosInput, densities_of
+from sabatier.learning.examples import Examples, Floats, Rows
+from sabatier.learning.learner import F, Learner, State
+
+D = TypeVar("D", bound=DosInput)
+CASES_AT_ONCE = 256
+
+
+class DosLearner(Learner[D, F]):
+    """In the methods for altered curves, `example` is one row, and `states` are an ensemble's members."""
+
+    reads_geometry = False
+
+    @classmethod
+    def objection(cls, examples: Examples) -> str | None:
+        if examples.per_site:
+            return "gives one number a row, not one an atom"
+        return "needs a DOS" if examples.dos is None else None
+
+    @classmethod
+    def suited(cls, examples: Examples) -> dict[str, Any]:
+        return DosInput.suited(examples)
+
+    def doubts(self, examples: Examples) -> Mapping[int, str]:
+        return dos_doubts(self.settings, examples)
+
+    def altered_features(self, example: Examples, channels: Rows, curves: Floats) -> F:
+        """Describe the row once for each of `curves` [case, channel, energy], which replace `channels`."""
+        return self.featurise(with_curves(example, channels, curves))
+
+    def altered(self, states: Sequence[State], example: Examples, channels: Rows, curves: Floats) -> Floats:
+        """Return [member, case, target] for the cases of `altered_features`."""
+        return forward_passes(self, states, example, channels, curves)
+
+    def occluded(
+        self, states: Sequence[State], example: Examples, channels: Rows, starts: Rows, stops: Rows
+    ) -> Floats:
+        """Return [member, window, target], with the points from each start up to its stop set to zero."""
+        curves = densities_of(example)[0][0, channels].astype(float)
+        points = np.arange(curves.shape[1])
+        parts = []
+        for at in range(0, len(starts), CASES_AT_ONCE):
+            cases = slice(at, at + CASES_AT_ONCE)
+            hidden = (points >= starts[cases, None, None]) & (points < stops[cases, None, None])
+            parts.append(forward_passes(self, states, example, channels, np.where(hidden, 0, curves)))
+        return np.concatenate(parts, axis=1)
+
+
+def with_curves(example: Examples, channels: Rows, curves: Floats) -> Examples:
+    copies = example[np.zeros(len(curves), dtype=np.intp)]
+    dos = densities_of(copies)[0]
+    dos[:, channels] = curves
+    return replace(copies, dos=dos)
+
+
+def forward_passes(
+    learner: Learner[Any, Any], states: Sequence[State], example: Examples, channels: Rows, curves: Floats
+) -> Floats:
+    """Do what `DosLearner.altered` does, for any model, by predicting each case as a new row."""
+    parts = []
+    for at in range(0, len(curves), CASES_AT_ONCE):
+        features = learner.featurise(with_curves(example, channels, curves[at : at + CASES_AT_ONCE]))
+        parts.append([learner.predict(state, features) for state in states])
+    return np.concatenate(parts, axis=1)

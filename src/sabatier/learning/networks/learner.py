@@ -45,21 +45,30 @@ class NetworkLearner(Learner[T, F]):
     def prepare(self, network: Network, features: F) -> None:
         """Set a new network's buffers, such as the scale of its inputs, from the training rows."""
 
+    def prepare_outputs(self, network: Network, features: F, standard: Floats, scales: State) -> None:
+        """Set the buffers that follow from the labels: `standard`, after the `center` and `scale` given."""
+
+    def blocks(self, features: F) -> Sequence[Rows]:
+        """Split the rows, in order, into batches to predict."""
+        return np.array_split(np.arange(len(features)), -(-len(features) // self.rows_at_once))
+
     def fit(self, features: F, fitting: Fitting) -> State:
-        with _reproducible(fitting.seed) as device:
+        center, scale = self._scales(features, fitting)
+        standard = ((fitting.values - center) / scale).astype(np.float32)
+        with reproducible(fitting.seed) as device:
             if fitting.start is None:
                 network = self.network(fitting.values.shape[1])
                 self.prepare(network, features)
+                scales = {"center": center, "scale": scale}
+                self.prepare_outputs(network, features, standard.astype(float), scales)
             else:
                 network = self.restored(fitting.start)
-            center, scale = np.nanmean(fitting.values, axis=0), np.nanstd(fitting.values, axis=0)
-            scale[scale == 0] = 1
-            if fitting.start is not None:
-                center, scale = fitting.start["center"], fitting.start["scale"]
-            standard = ((fitting.values - center) / scale).astype(np.float32)
+            is_plain = (fitting.point_counts == 1).all()
 
             def examples(rows: Rows, random: np.random.Generator | None) -> tuple[list[Tensor], Tensor]:
-                wanted = torch.from_numpy(standard[points_of(rows, fitting.point_counts)])
+                wanted = torch.from_numpy(
+                    standard[rows if is_plain else points_of(rows, fitting.point_counts)]
+                )
                 return [part.to(device) for part in self.batch(features, rows, random)], wanted.to(device)
 
             train(network.to(device), examples, self.settings, fitting)
@@ -78,19 +87,27 @@ class NetworkLearner(Learner[T, F]):
         network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         return network.eval()
 
+    def _scales(self, features: F, fitting: Fitting) -> tuple[Floats, Floats]:
+        if fitting.start is None:
+            spread = np.nanstd(fitting.values, axis=0)
+            return np.nanmean(fitting.values, axis=0), np.where(spread > 0, spread, 1.0)
+        # Another functional or reference mostly shifts the energies. The weights need not learn that.
+        errors = fitting.values - NetworkLearner.predict(self, fitting.start, features)
+        shift = np.ma.median(np.ma.masked_invalid(errors), axis=0).filled(0)
+        return fitting.start["center"] + shift, fitting.start["scale"]
+
     def _outputs(self, state: State, features: F, method: str) -> Floats:
-        with _reproducible(0) as device, torch.no_grad():
+        with reproducible(0) as device, torch.no_grad():
             compute = getattr(self.restored(state).to(device), method)
-            blocks = np.array_split(np.arange(len(features)), -(-len(features) // self.rows_at_once))
             parts = [
                 compute(*(part.to(device) for part in self.batch(features, rows, None))).cpu()
-                for rows in blocks
+                for rows in self.blocks(features)
             ]
         return torch.cat(parts).double().numpy()
 
 
 @contextmanager
-def _reproducible(seed: int) -> Iterator[torch.device]:
+def reproducible(seed: int) -> Iterator[torch.device]:
     """Yield the device, with one thread and our own random numbers. The caller's are put back."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)

@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from sabatier.structures.builders.candidates import Candidate
+from sabatier.structures.builders.perovskite_bulk import parse_perovskite
+from sabatier.structures.builders.slab import Catalyst
 from sabatier.workflows.build import Build, build_alloy, build_single_atom
 
 VACUUM = 10.0  # Å
@@ -16,9 +19,14 @@ SINGLE_ATOMS = (  # noqa: SIM905
     "Pt Sc Cd Os Cu Zr Bi Rh V Hg Mo Ge Re In Hf Tc Sb Tl"
 ).split()
 ADSORBATES = "H C N O S CH CH2 CH3 NH OH SH CO CO2 COOH CHO CH2O OCH3".split()  # noqa: SIM905
+# Charges of one, two and three on the A site take each B metal through three oxidation states.
+A_METALS = "Sr La K Ca Y Ba Na".split()  # noqa: SIM905
+B_METALS = "Ti Co Ru Mn Ir Ni Nb Fe W Cu Rh V Pt Cr Zr Mo Os Sc Pd Ta Zn Re Hf".split()  # noqa: SIM905
 
 # A DOS needs eigenvalues to about 0.01 eV, which GPAW reaches long before its default limits.
 LOOSE = {"convergence": {"energy": 5e-3, "density": 5e-3, "eigenstates": 1e-2}, "maxiter": 100}
+# Empty bands are the slow ones. A polarised basis starts them well, and those above the DOS need not settle.
+METALLIC = LOOSE | {"basis": "dzp", "convergence": LOOSE["convergence"] | {"bands": "CBM+6.2"}}
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,22 @@ def balanced_alloys(metals: list[str]) -> Iterator[str]:
                 yield (f"{a}3{b}", f"{a}{b}", f"{b}3{a}")[(sweep + turn + seat) % 3]
 
 
+def balanced_perovskites() -> list[str]:
+    """Pair every A with every B, in an order of which any first part spans both."""
+    pairs = range(len(A_METALS) * len(B_METALS))  # The two counts have no common factor.
+    return [f"{A_METALS[pair % len(A_METALS)]}{B_METALS[pair % len(B_METALS)]}O3" for pair in pairs]
+
+
+def _crystals(formulas: list[str]) -> Build:
+    """Return five-atom cubes. `run` treats a crystal as it does a bare surface."""
+    candidates = []
+    for oxide in map(parse_perovskite, formulas):
+        cube = oxide.crystal(oxide.constant)
+        del cube.arrays["is_b"]
+        candidates.append(Candidate(oxide.name, "surface", Catalyst(oxide.name, cube, (), {})))
+    return Build(candidates, ())
+
+
 def _single_atoms(support: str, name: str) -> Recipe:
     return Recipe(
         lambda: build_single_atom(SINGLE_ATOMS, [support], size=(4, 4), vacuum=VACUUM),
@@ -62,9 +86,15 @@ RECIPES = {
     "alloys": Recipe(
         lambda: build_alloy(ALLOY_METALS, vacuum=VACUUM),
         list(balanced_alloys(ALLOY_METALS)),
-        {"cutoff": 300, "kpoints": (4, 4, 1), "smearing": 0.3, "dos_width": 0.15, "parameters": LOOSE},
+        {"cutoff": 300, "kpoints": (4, 4, 1), "smearing": 0.3, "dos_width": 0.15, "parameters": METALLIC},
         kept=slice(-4, None),  # the top layer
     ),
     "n-graphene": _single_atoms("n-graphene", "N-graphene"),
     "divacancy-graphene": _single_atoms("divacancy-graphene", "divacancy-graphene"),
+    "perovskites": Recipe(
+        lambda: _crystals(balanced_perovskites()),
+        balanced_perovskites(),
+        {"cutoff": 450, "kpoints": (6, 6, 6), "spin": "always", "dos_width": 0.15, "parameters": METALLIC},
+        kept=slice(None),
+    ),
 }

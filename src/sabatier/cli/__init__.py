@@ -21,6 +21,9 @@ COMMANDS = (
     "collect",
     "dos",
     "orbital",
+    "train",
+    "evaluate",
+    "predict",
     "build",
     "run",
 )

@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from sabatier import __version__
 from sabatier.core.errors import InputError
+from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress, default_workers, parallel_map
 from sabatier.learning.examples import Rows
 from sabatier.learning.learner import Fitting, State
@@ -54,13 +55,13 @@ class Runner:
 
 
 @contextmanager
-def work_folder(out: Path | None) -> Iterator[Path]:
+def work_folder(out: StrPath | None) -> Iterator[Path]:
     """Yield a folder beside `out` that outlives an interruption, and is removed once the block succeeds."""
     if out is None:
         with TemporaryDirectory(prefix="sabatier-") as scratch:
             yield Path(scratch)
         return
-    out = out.resolve()
+    out = Path(out).resolve()
     folder = out.with_name(f".{out.name}.unfinished")
     try:
         folder.mkdir(parents=True, exist_ok=True)

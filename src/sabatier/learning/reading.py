@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.formulas.columns import matches, position
 from sabatier.learning.identity import with_adsorbates, with_groups
 from sabatier.learning.sources import open_data
+from sabatier.structures.builders.candidates import Role
 
 Data = StrPath | Atoms | Iterable[Atoms] | pd.DataFrame | Examples
 Targets = str | Sequence[str] | None
@@ -87,8 +89,8 @@ def _within(data: Data) -> Data:
 def _without_other_roles(examples: Examples) -> Examples:
     if examples.per_site or "role" not in examples.labels:
         return examples
-    others = ("surface", "molecule", *(("approach",) if examples.values is None else ()))
-    return examples[np.flatnonzero(~examples.labels["role"].isin(others))]
+    wanted, roles = ("adsorbate", *["approach"] * (examples.values is not None)), examples.labels["role"]
+    return examples[np.flatnonzero(roles.isin(wanted) | ~roles.isin(get_args(Role)))]
 
 
 def _checked(examples: Examples) -> Examples:

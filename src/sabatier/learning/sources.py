@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -24,6 +25,7 @@ from sabatier.io.dataset import (
     read_about,
     read_densities,
 )
+from sabatier.io.dft import read
 from sabatier.io.frames import read_frames, with_results
 from sabatier.io.labels import read_labels
 from sabatier.learning.examples import Examples
@@ -127,8 +129,12 @@ def _folder(folder: Path, targets: Sequence[str]) -> Opened:
 def _loose_structures(folder: Path) -> Iterator[Atoms]:
     if files := sorted(path for path in folder.iterdir() if path.suffix.lower() in _STRUCTURE_FILES):
         return chain.from_iterable(map(_named, files))
+    with suppress(InputError):
+        if (atoms := read(folder).atoms) is not None:  # a DFT run
+            atoms.info["id"] = folder.resolve().name
+            return iter([atoms])
     raise InputError(
-        f"{folder} holds no {LABELS}, {STRUCTURES} or structure file. "
+        f"{folder} holds no {LABELS}, {STRUCTURES}, structure file or DFT run. "
         "Give what `sabatier collect` or `sabatier build` wrote."
     )
 

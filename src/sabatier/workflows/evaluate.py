@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -134,6 +133,7 @@ def evaluate(
     learning_curve: bool | Sequence[int] = False,
     out: StrPath | None = None,
     figures: Iterable[str] = ("svg",),
+    work: StrPath | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
@@ -145,6 +145,7 @@ def evaluate(
         intervals: Without them, every member trains on all of a fold's training rows.
         learning_curve: Also train on fewer rows: a half, a quarter and so on, or as many as are listed.
         out: The folder for the results. With it, an interrupted evaluation goes on where it stopped.
+        work: Stands in for `out` as the place beside which unfinished work is kept.
     """
     examples = labelled(data, target)
     recipe = Recipe.of(examples, model, preset, settings, members, seed, tune, start)
@@ -154,8 +155,8 @@ def evaluate(
     if unknown := sorted(set(only_folds or ()) - set(known)):
         raise InputError(f"There is no fold {unknown[0]}. Choose from: {listing(known, most=20)}.")
     parts = Folds(problem, of_rows, sorted(set(only_folds or known)))
-    with work_folder(None if out is None else Path(out)) as work:
-        runner = Runner(work, workers, progress)
+    with work_folder(work or out) as unfinished:
+        runner = Runner(unfinished, workers, progress)
         predictions, models = parts.predictions(
             lambda rows, on: recipe.ensemble(rows, runner, on), runner, intervals
         )

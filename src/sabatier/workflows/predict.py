@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,14 +24,27 @@ _OURS = re.compile(rb"\Aid,(site,element,)?(target,)?prediction,low,high,in_doma
 
 
 def predict(
-    model: StrPath | Model, data: Data, *, out: StrPath | None = None, progress: Progress | None = None
+    model: StrPath | Model,
+    data: Data,
+    *,
+    sites: Sequence[int] | None = None,
+    adsorbates: Sequence[str] | None = None,
+    out: StrPath | None = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Return what `Model.predict` does, and write it to `out`.
 
     A `.csv` file gets the table. An `.extxyz` file gets the structures, with TARGET_predicted, TARGET_low,
     TARGET_high and TARGET_in_domain on each atom, or on each frame if the model is not per-site.
+    With `sites`, `data` is a DFT run, whose DOS at those atoms is read for each of `adsorbates`.
     """
     model = Model.load(model)
+    if sites is not None:
+        from sabatier.learning.dos.site import site_examples
+
+        data = site_examples(data, sites, adsorbates or model.adsorbates or [""])  # type: ignore[arg-type]
+    elif adsorbates:
+        raise InputError("--adsorbate is for a DOS model and a DFT run. Name the site's atoms with --sites.")
     if out is None:
         return model.predict(data, progress=progress)
     path = Path(out)

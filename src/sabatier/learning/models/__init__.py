@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 # The module that each name stands for is the name with underscores; this is its class.
 MODELS = {
     "mean": "Mean",
+    "lern": "Lern",
+    "trees": "Trees",
 }
 
 # For each kind of data, the best first.

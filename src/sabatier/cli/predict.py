@@ -1,0 +1,59 @@
+"""`sabatier predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, records, working
+from sabatier.cli.screening_options import Many
+
+SHOWN = 10
+
+
+def predict(
+    model: str,
+    data: Path,
+    /,
+    *,
+    out: Path | None = None,
+    sites: Annotated[list[int] | None, Parameter(consume_multiple=True)] = None,
+    adsorbate: Many = None,
+    json: JsonFlag = False,
+) -> None:
+    """Predict with a trained model. Each number has a 90 % interval, and says if it is out of domain.
+
+    Example: sabatier predict alloys candidates --out predictions.csv
+
+    Args:
+        model: A folder that `train` wrote, or a shipped model's name.
+        data: What `build` or `collect` wrote, another data-set folder, a structure file, an ASE database,
+            or a DFT run.
+        out: A .csv file for the table, or an .extxyz file for the structures with their values.
+        sites: For a DOS model and a run: the atoms of the site, counted from 0.
+        adsorbate: For a DOS model and a run: those to predict. The default is all that the model knows.
+    """
+    from sabatier.workflows.predict import predict as apply
+    from sabatier.workflows.train import load_model
+
+    loaded = load_model(model)
+    with working("Predicting") as progress:
+        table = apply(loaded, data, sites=sites, adsorbates=adsorbate, out=out, progress=progress)
+    reasons = table.loc[~table["in_domain"], "reason"].value_counts()
+    if json:
+        references = {target.name: target.reference.model_dump() for target in loaded.record.targets}
+        summary = {"model": loaded.name, "references": references, "relaxed": loaded.relaxed, "out": out}
+        summary |= {"count": len(table), "out_of_domain": reasons.to_dict()}
+        print_json(summary | {"predictions": records(table)})
+        return
+    shown = table.drop(columns="reason").head(SHOWN)
+    print_table(list(shown.columns), shown.itertuples(index=False))
+    print_text(f"\n{len(table):,} predictions, {reasons.sum():,} out of domain")
+    for reason, count in reasons.head(5).items():
+        print_text(f"  {count:,}: {reason}")
+    for target in loaded.record.targets:
+        print_text(f"The reference of {target.name}: {target.reference.text}")
+    if loaded.relaxed:
+        print_text("This model needs relaxed structures. Its intervals do not hold for others.")
+    if out or len(table) > SHOWN:
+        print_text(f"Wrote {out}" if out else "Give --out FILE.csv for all of them.")

@@ -1,0 +1,56 @@
+"""`sabatier train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from sabatier.cli.learning_options import LearningOptions, split_pairs
+from sabatier.cli.output import JsonFlag, print_json, print_text, working
+from sabatier.cli.screening_options import Many
+
+
+def train(
+    data: Path,
+    /,
+    *,
+    out: Path,
+    options: LearningOptions | None = None,
+    reference: Many = None,
+    method: Many = None,
+    relaxed: Annotated[bool | None, Parameter(negative="--unrelaxed")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Train a model whose predictions come with 90 % intervals.
+
+    Example: sabatier train collected --target energy_ads --out my-model
+
+    Args:
+        data: What `collect` wrote, another data-set folder, a structure file or an ASE database.
+        out: Folder for the model. After an interruption, the same command goes on where it stopped.
+        reference: What the energies are measured against, if the data do not say: electronic or free,
+            and then the molecules, as in --reference electronic H2 H2O.
+        method: The DFT settings, if the data do not say, such as functional=PBE code=vasp.
+        relaxed: Whether the structures are relaxed ones, if the data do not say.
+    """
+    from sabatier.learning.card import facts
+    from sabatier.workflows.train import train as fit
+
+    with working("Training") as progress:
+        model = fit(
+            data,
+            **(options or LearningOptions()).keywords,
+            reference=" ".join(reference) if reference else None,
+            method=split_pairs(method, "--method", "functional=PBE") if method else None,
+            relaxed=relaxed,
+            out=out,
+            progress=progress,
+        )
+    if json:
+        print_json({"out": out, **model.record.model_dump(mode="json"), "errors": model.errors})
+        return
+    for name, text in facts(model.record):
+        print_text(f"{name:<18} {text}")
+    for note in model.record.notes:
+        print_text(note)
+    print_text(f"Wrote {out}")

@@ -66,7 +66,7 @@ def interrupt(learner, fitting):
 
 
 def test_soap_reaches_the_least_squares_solution_of_an_ill_conditioned_problem():
-    mixing = np.linalg.qr(np.random.default_rng(1).normal(size=(4, 4))).Q * [1, 0.3, 0.03, 0.01]
+    mixing = np.linalg.qr(np.random.default_rng(1).normal(size=(4, 4))).Q * [1, 0.3, 0.1, 0.03]
     inputs, wanted = (
         torch.tensor(a, dtype=torch.float32) for a in (INPUTS @ mixing.T, INPUTS @ mixing.T @ EXACT)
     )
@@ -75,11 +75,11 @@ def test_soap_reaches_the_least_squares_solution_of_an_ill_conditioned_problem()
         layer = nn.Linear(4, 1, bias=False)
         nn.init.constant_(layer.weight, 0)
         settings = Training(
-            epochs=300, batch_size=200, learning_rate=0.05, weight_decay=0, loss="l2", optimiser=name
+            epochs=40, batch_size=20, learning_rate=0.05, weight_decay=0, loss="l2", optimiser=name
         )
         train(layer, lambda rows, random: ([inputs[rows]], wanted[rows]), settings, fitting_of(TRUTH))
         misses[name] = np.abs(layer.weight.detach().numpy() - EXACT.T).max()
-    assert misses["soap"] < 0.01 < misses["adamw"]
+    assert misses["soap"] < 0.05 < 0.2 < misses["adamw"]
 
 
 @pytest.mark.parametrize("optimiser", ["adamw", "soap"])

@@ -1,7 +1,8 @@
 """The one training loop."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 import numpy as np
@@ -43,6 +44,18 @@ class Training(Strict):
         return self.learning_rate * min(0.02 + share / 0.1, (1 - share) / 0.9, 1.0)
 
 
+@contextmanager
+def _quick_products() -> Iterator[None]:
+    """Allow rounder matrix products. This sends them to oneDNN, which is twice as fast as MKL on AMD."""
+    products = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+    usual, products.fp32_precision = products.fp32_precision, "bf16"
+    try:
+        yield
+    finally:
+        products.fp32_precision = usual
+
+
+@_quick_products()
 def train(network: nn.Module, batches: Batches, settings: Training, fitting: Fitting) -> None:
     """Fine-tuning takes smaller steps, lets no weight decay, and keeps the statistics of batch norms."""
     is_fresh = fitting.start is None

@@ -1,9 +1,12 @@
+import os
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from examples.toy_runs import METALS, write_tree
+from sabatier.core import parallel
+from sabatier.core.cluster import LOOPBACK
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +40,29 @@ def test_json_holds_the_tables_and_without_out_nothing_is_written(cli, runs):
         (["--manifest", "no.toml"], "no.toml"),
         (["--workers", 0], "1 or more"),
         (["--temperature", 0], "above 0 K"),
+        (["--scheduler", "tcp://127.0.0.1:1", "--workers", 2], "has its own workers"),
+        (["--settings", "run.toml"], "--scheduler slurm or pbs"),
     ],
 )
 def test_a_wrong_option_gives_one_message(cli, runs, options, message):
     done = cli("collect", runs, *options)
     assert (done.status, done.out, done.err.count("\n")) == (1, "", 1)
     assert message in done.err
+
+
+def test_the_workers_of_a_scheduler_find_a_relative_root(cli, runs, monkeypatch):
+    from distributed import Client, LocalCluster
+
+    monkeypatch.setattr(parallel, "TRIAL_SECONDS", 0)
+    monkeypatch.setattr(parallel, "WORTH_SECONDS", 0)
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": LOOPBACK}
+    with (
+        LocalCluster(**options, dashboard_address=f"{LOOPBACK}:0") as started,
+        Client(started, set_as_default=False) as client,
+    ):
+        client.run(os.chdir, runs)
+        monkeypatch.chdir(runs.parent)
+        found = cli("collect", runs.name, "--scheduler", started.scheduler_address, "--json").json
+        tasks = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert sum(tasks.values()) > 0
+    assert found["counts"] == {"used": 26, "skipped": 2}

@@ -68,7 +68,7 @@ def test_the_input_of_a_magnetic_slab_reads_back(tmp_path, library):
     assert cards[cards.index("K_POINTS automatic") + 1].split() == ["6", "6", "1", "0", "0", "0"]
     system = names["system"]
     assert (system["ecutwfc"], system["ecutrho"]) == pytest.approx((50, 400))
-    assert (system["nspin"], system["starting_magnetization(1)"]) == pytest.approx((2, 0.08))
+    assert (system["nspin"], system["starting_magnetization(1)"]) == pytest.approx((2, 0.8 / 18))
     # The field falls in the middle of the vacuum, which is the edge of this cell.
     assert system["emaxpos"] + system["eopreg"] / 2 == pytest.approx(1)
     assert names["control"]["forc_conv_thr"] * units.Ry / units.Bohr * 3**0.5 == pytest.approx(0.03)
@@ -87,3 +87,22 @@ def test_the_input_of_a_magnetic_slab_reads_back(tmp_path, library):
 def test_doubtful_potentials_and_parameters_are_refused(library, settings, elements, message):
     with pytest.raises(InputError, match=message):
         Espresso(("pw.x",), library).method(RunSettings(**settings), elements)
+
+
+def test_the_moments_of_a_finished_run_fit_the_species_of_pw(tmp_path, library):
+    slab = fcc111("Ni", (2, 2, 4), vacuum=7)
+    slab.set_initial_magnetic_moments(np.linspace(1, 2, 16) * np.repeat([1, -1], 8))
+    Espresso(("pw.x",), library).write_input(Stage("relax", tmp_path, slab, RunSettings()))
+    system = read_fortran_namelist((tmp_path / "pw.in").read_text().splitlines())[0]["system"]
+    starts = [18 * system[f"starting_magnetization({species + 1})"] for species in range(system["ntyp"])]
+    assert starts == pytest.approx([1.233, -1.767], abs=1e-3)
+
+
+def test_no_spin_starts_nearly_empty(tmp_path, library):
+    (library / "H.one.UPF").write_text('<PP_HEADER z_valence="1.0"/>')
+    atom = hydrogen()[:1]
+    atom.set_initial_magnetic_moments([1])
+    settings = RunSettings(potentials={"H": "H.one.UPF"})
+    Espresso(("pw.x",), library).write_input(Stage("relax", tmp_path, atom, settings))
+    names, _ = read_fortran_namelist((tmp_path / "pw.in").read_text().splitlines())
+    assert names["system"]["starting_magnetization(1)"] == 0.5

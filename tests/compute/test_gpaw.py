@@ -11,6 +11,8 @@ from ase.build import bulk
 
 import sabatier
 from sabatier.compute.gpaw_dos import projected_dos
+from sabatier.compute.settings import RunSettings
+from sabatier.compute.stage import Stage
 from sabatier.workflows.run import run
 from tests.compute.probe import until
 from tests.compute.sets import hydrogen, write_set
@@ -65,3 +67,11 @@ def test_the_unfolded_dos_is_that_of_a_run_without_symmetry():
     scale = plain.densities.max(axis=(0, 1, 3))[:, None]
     assert (np.abs(unfolded.densities - plain.densities) / scale).max() < 0.02
     assert not np.allclose(plain.density(1, "px"), plain.density(1, "py"), atol=0.05 * scale[1, 0])
+
+
+def test_naming_the_plane_wave_mode_keeps_the_cut_off(tmp_path):
+    with warnings.catch_warnings(action="ignore"):
+        from sabatier.compute.gpaw_job import keywords
+
+    settings = RunSettings(cutoff=350, parameters={"mode": "pw"})
+    assert keywords(Stage("relax", tmp_path, hydrogen(), settings))["mode"] == {"name": "pw", "ecut": 350}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from ase import Atoms
+from ase.build import bulk
 from ase.constraints import FixAtoms
 from ase.io.vasp import read_vasp
 
@@ -133,6 +134,7 @@ def test_tags_by_element_follow_the_blocks(folder, library):
     )
     tags = incar(folder / "runs/PtO/OH/relax")
     assert (tags["LDAU"], tags["LDAUU"], tags["LDAUL"], tags["IBRION"]) == (True, [0, 4, 0], [-1, 1, -1], 1)
+    assert tags["LMAXMIX"] == 4
     assert (tags["IDIPOL"], tags["DIPOL"][2]) == (3, pytest.approx(4.3 / 20))
 
 
@@ -154,9 +156,17 @@ def test_another_potcar_is_another_method(folder, library):
         ({"settings": {"potentials": {"O": "O_h"}}}, "has no O_h/POTCAR"),
         ({"settings": {"functional": "pbe0"}}, "no VASP tags for pbe0"),
         ({"settings": {"parameters": {"LDAUU": [4, 0]}}}, "by element"),
+        ({"settings": {"parameters": {"LDAUU": {"pt": 4}}}}, "'pt' is not an element"),
+        ({"settings": {"potentials": {"o": "O_h"}}}, "'o' is not an element"),
     ],
 )
 def test_what_cannot_run_is_refused_before_anything_is_written(folder, library, options, message):
     with pytest.raises(InputError, match=message):
         run(folder, "vasp", **{"potentials": library, "inputs_only": True, **options})
     assert not (folder / "runs").exists()
+
+
+def test_a_bulk_metal_does_not_take_the_mesh_of_the_sheets(tmp_path, library):
+    folder = write_set(tmp_path / "set", {"Pt": bulk("Pt", a=4, cubic=True)}, role=["bulk"])
+    run(folder, "vasp", preset="single-atom-paper", potentials=library, inputs_only=True)
+    assert (folder / "runs/Pt/Pt/relax/KPOINTS").read_text().splitlines()[3] == "10 10 10"

@@ -161,3 +161,10 @@ def test_files_give_slabs_adsorbates_and_reactions(tmp_path, monkeypatch):
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         build_alloy("Pt", **options)
+
+
+def test_names_may_be_spelled_as_people_do():
+    constants = {"PtNi": 3.8, "NiPt3": 3.85, "pt": 3.9}
+    found = build_alloy("pt, ni", lattice_constants=constants).labels.set_index("group")["a"]
+    assert found[["NiPt", "Pt3Ni", "Pt"]].tolist() == [3.8, 3.85, 3.9]
+    assert len(build_surface(fcc111("Cu", (1, 1, 3), vacuum=7), adsorbates="H", on="cu")) == 6

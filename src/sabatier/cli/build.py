@@ -97,6 +97,7 @@ def single_atom(
     metals: Names,
     supports: Names = ("n-graphene",),
     size: Size | None = None,
+    stability: bool = False,
     shared: Shared = Shared(),
 ) -> None:
     """Build single metal atoms on two-dimensional supports, or on your own.
@@ -108,10 +109,11 @@ def single_atom(
         supports: g-c3n4, n-graphene, divacancy-graphene, black-phosphorus, bn, c2n, or structure files in
             which X or a lone metal atom marks the place.
         size: Cells of a built-in support along each side. The default keeps the metals 12 Å or more apart.
+        stability: Add the emptied supports, free atoms and bulk metals, from which screen judges stability.
     """
     from sabatier.workflows.build import build_single_atom
 
-    _run(build_single_atom, shared, metals=metals, supports=supports, size=size)
+    _run(build_single_atom, shared, metals=metals, supports=supports, size=size, stability=stability)
 
 
 @build.command

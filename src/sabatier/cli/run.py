@@ -113,10 +113,12 @@ def _print(runs: "Runs", folder: Path, inputs_only: bool) -> None:
         print_text(f"{runs.outdated:,} had results of another structure or other settings, now set aside.")
     if counts["failed"]:
         print_text("Give --retry to try the failed ones again.")
-    if counts["pending"]:
-        start = (
-            "Start VASP in each folder that has an INCAR and no OUTCAR. Then run" if inputs_only else "Run"
+    if counts["pending"] and inputs_only:
+        print_text(
+            "Start VASP in each folder that has an INCAR and no OUTCAR, and from its CONTCAR where a job "
+            "was cut off. Then run this command again."
         )
-        print_text(f"{start} this command again.")
+    elif counts["pending"]:
+        print_text("Run this command again.")
     elif counts["done"]:
         print_text(f"Next: sabatier screen {folder} --reaction NAME")

@@ -65,7 +65,9 @@ class Binding:
             found["metal_formation_energy"] = held - _per_atom(crystal)
         if atom and crystal:
             found["Ec"] = atom.energy - _per_atom(crystal)
-        if _sampling(support) != _sampling(bare):
+        # Spin on the support alone is no loss, since the metal may close its broken bonds.
+        lacks_spin = support.spin_polarized is False and bare.spin_polarized
+        if lacks_spin or (support.kpoints, support.dipole) != (bare.kpoints, bare.dipole):
             finding = "The emptied support has another k-point mesh, dipole correction or spin setting"
             self._ledger.note(f"{finding}, which costs accuracy", catalyst.name)
         used = {role: run for role, run in {"support": support, "atom": atom, "bulk": crystal}.items() if run}
@@ -112,7 +114,3 @@ def _faults(run: Run, method: Method, needs_spin: bool) -> list[str]:
 
 def _per_atom(run: Run) -> float:
     return run.energy / len(run.atoms or ())
-
-
-def _sampling(run: Run) -> tuple[object, ...]:
-    return run.kpoints, run.dipole, run.spin_polarized

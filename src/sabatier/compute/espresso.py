@@ -21,9 +21,11 @@ from sabatier.core.errors import InputError, listing
 from sabatier.io.dft.output import CUT_OFF, Output
 from sabatier.io.dft.pw import read_pw
 from sabatier.io.dft.pw_settings import RYDBERG
+from sabatier.structures.geometry import Floats
 
 CUTOFF = 60 * RYDBERG  # eV
 DUAL = 8  # the density's cut-off over the waves', as ultrasoft and PAW potentials need
+MOST_SPECIES = 10  # of pw.x
 INPUT, LOG, PROJECTION_LOG, SCRATCH = "pw.in", "pw.out", "projwfc.out", ".scratch"
 NAMELISTS = ("control", "system", "electrons", "ions", "cell")
 
@@ -92,11 +94,10 @@ class Espresso:
         from ase.io.espresso import write_espresso_in
 
         atoms = stage.atoms.copy()
-        # pw.x wants a share of the valence electrons, of which a metal has about ten.
-        atoms.set_initial_magnetic_moments(
-            None if stage.moments is None else np.clip(stage.moments / 10, -1, 1)
-        )
         files = {symbol: self._potential(symbol, stage.settings) for symbol in set(atoms.symbols)}
+        atoms.set_initial_magnetic_moments(
+            None if stage.moments is None else _polarisations(stage.moments, atoms, files)
+        )
         with (stage.folder / INPUT).open("w", encoding="utf-8") as file:
             write_espresso_in(
                 file,
@@ -193,6 +194,18 @@ def _read(stage: Stage) -> Output:
     """The log of pw.x lists its k-points, but not the mesh that they came from."""
     output = read_pw(stage.folder / LOG)
     return replace(output, settings=replace(output.settings, kpoints=stage.mesh))
+
+
+def _polarisations(moments: Floats, atoms: Atoms, files: dict[str, Path]) -> Floats:
+    """Turn moments into shares of the valence electrons, each of which makes a species of pw.x."""
+    valences = {symbol: _valence(path) for symbol, path in files.items()}
+    shares = moments / [valences[symbol] for symbol in atoms.symbols]
+    if len(set(zip(atoms.numbers, shares, strict=True))) > MOST_SPECIES:
+        # The moments of a finished run all differ. What a start needs is each element's up and down.
+        kinds = np.unique(3 * atoms.numbers + np.sign(moments.round(1)), return_inverse=True)[1]
+        shares = (np.bincount(kinds, shares) / np.bincount(kinds))[kinds]
+    # A start with one spin nearly empty can stall the SCF loop, as it does for the H atom.
+    return np.asarray(shares.clip(-0.5, 0.5))
 
 
 def _valence(path: Path) -> float:

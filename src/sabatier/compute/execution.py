@@ -76,14 +76,14 @@ class Plan:
     def _advance(self, ledger: Ledger, locks: tuple[int, ...]) -> None:
         for name in ledger.stale():
             ledger.set_aside(name)
-        atoms = self.code.ordered(ledger.job.atoms)
+        atoms, settings = self.code.ordered(ledger.job.atoms), self.settings.for_role(ledger.job.role)
         for name in ledger.job.stages:
             result = ledger.read(name)
             if result is None and name == "relax":
                 for later in OF_STAGE:  # They stand on a geometry that is gone.
                     ledger.set_aside(later)
             if result is None or result.problem == UNFINISHED:
-                stage = Stage(name, ledger.job.folder / name, atoms, self.settings, locks)
+                stage = Stage(name, ledger.job.folder / name, atoms, settings, locks)
                 self._attempt(ledger, stage, result)
                 result = ledger.read(name)
             if result is None or result.problem:

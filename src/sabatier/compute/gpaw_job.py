@@ -49,7 +49,9 @@ def keywords(stage: Stage) -> dict[str, Any]:
         spare = 2 + len(atoms) // 3
         ours |= {"nbands": stage.dos_bands(electrons) + spare, "convergence": {"bands": -spare}}
     chosen = merged(ours, settings.parameters)
-    if chosen["mode"] in ("lcao", "fd") or chosen["mode"]["name"] != "pw":
+    if chosen["mode"] == "pw":
+        chosen["mode"] = ours["mode"]
+    elif chosen["mode"] in ("lcao", "fd") or chosen["mode"]["name"] != "pw":
         chosen["mode"] = settings.parameters["mode"]
     if stage.name == "frequencies":
         # Small differences of forces need a tighter density, and displacements break every symmetry.

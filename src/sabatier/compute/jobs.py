@@ -23,6 +23,9 @@ STAGES_OF_ROLE: dict[str, set[StageName]] = {
     "surface": {"relax", "dos"},
     "adsorbate": {"relax", "frequencies", "dos"},
     "approach": {"dos"},
+    "support": {"relax"},
+    "atom": {"relax"},
+    "bulk": {"relax"},
 }
 
 

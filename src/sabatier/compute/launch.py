@@ -13,6 +13,7 @@ from sabatier.core.errors import InputError
 
 # How a user or a queue ends a job. A shell or mpirun reports a signal as 128 plus its number.
 _STOPS = {code for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) for code in (-stop, 128 + stop)}
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 class StoppedError(Exception):
@@ -42,6 +43,15 @@ def need_program(command: Sequence[str], cure: str) -> None:
         raise InputError(f"{command[0]} is not a program on the PATH. {cure}")
 
 
+def _environment() -> dict[str, str]:
+    """Give each library one thread, since more only compete with MPI ranks or other workers.
+
+    A user who sets OMP_NUM_THREADS, as for a hybrid build, gets that many in all of them.
+    """
+    threads = os.environ.get("OMP_NUM_THREADS") or "1"
+    return {**os.environ, **{name: os.environ.get(name) or threads for name in _THREADS}}
+
+
 def launch(command: Sequence[str], stage: Stage, log: str) -> None:
     """Run `command`, with all that it prints in the file `log`."""
     path = stage.folder / log
@@ -52,8 +62,7 @@ def launch(command: Sequence[str], stage: Stage, log: str) -> None:
             stdin=subprocess.DEVNULL,
             stdout=file,
             stderr=subprocess.STDOUT,
-            # Threads on top of MPI ranks or of several workers only compete.
-            env={"OMP_NUM_THREADS": "1", **os.environ},
+            env=_environment(),
             pass_fds=stage.locks,
             check=False,
         ).returncode

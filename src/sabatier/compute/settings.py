@@ -1,9 +1,10 @@
 """What a user may choose about the calculations, in the same terms for every code."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, PositiveFloat, PositiveInt
+from ase.data import chemical_symbols
+from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator
 
 from sabatier.core.errors import InputError, suggest
 from sabatier.core.files import StrPath
@@ -12,6 +13,7 @@ from sabatier.core.toml_file import Strict, read_toml, validate
 StageName = Literal["relax", "frequencies", "dos"]
 # Divisions of each axis, or the least length in Å of the supercell that the mesh stands for.
 Mesh = tuple[PositiveInt, PositiveInt, PositiveInt] | PositiveFloat
+BULK_KPOINTS = 40.0  # Å
 
 PRESETS: dict[str, dict[str, Any]] = {
     # Yang et al., arXiv:2402.03876, section 3.1, and the widest Gaussian of their augmentation.
@@ -44,6 +46,27 @@ class RunSettings(Strict):
     parameters: dict[str, JsonValue] = Field(default_factory=dict)
     potentials: dict[str, str] = Field(default_factory=dict)
     queue: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @field_validator("potentials")
+    @classmethod
+    def _by_element(cls, potentials: dict[str, str]) -> dict[str, str]:
+        # GPAW takes one setup for all other elements under this name.
+        if fault := misspelt_element(potentials.keys() - {"default"}):
+            raise ValueError(fault.removesuffix("."))
+        return potentials
+
+    def for_role(self, role: str) -> Self:
+        """Give the small cell of a bulk metal a mesh of its own, since a sheet's would be eV out."""
+        if role != "bulk":
+            return self
+        length = BULK_KPOINTS if isinstance(self.kpoints, tuple) else max(self.kpoints, BULK_KPOINTS)
+        return self.model_copy(update={"kpoints": length})
+
+
+def misspelt_element(names: Iterable[str]) -> str | None:
+    """Describe a key that names no element, and would therefore be ignored in silence."""
+    wrong = sorted(set(names).difference(chemical_symbols))
+    return f"{wrong[0]!r} is not an element. Write its symbol, as in Fe." if wrong else None
 
 
 # What only one stage depends on. A change repeats that stage and keeps the others.

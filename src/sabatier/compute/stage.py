@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from sabatier.chemistry.elements import element_properties
 from sabatier.compute.settings import RunSettings, StageName
+from sabatier.compute.spin import starting_moments
 from sabatier.io.dft.output import Output
 from sabatier.structures.covered import ADSORBATE_TAG
 from sabatier.structures.geometry import cut_at_vacuum
@@ -50,12 +51,14 @@ class Stage:
     def smearing(self) -> float:
         return self.settings.smearing if self.periodic.any() else MOLECULE_SMEARING
 
-    @property
+    @cached_property
     def moments(self) -> NDArray[np.float64] | None:
         """The initial magnetic moments, or None for a run without spin."""
-        moments = np.asarray(self.atoms.get_initial_magnetic_moments())
-        has_spin = self.settings.spin == "always" or (self.settings.spin == "auto" and moments.any())
-        return moments if has_spin else None
+        if self.settings.spin == "never":
+            return None
+        always = self.settings.spin == "always"
+        moments = starting_moments(self.atoms, always=always)
+        return moments if always or moments.any() else None
 
     @property
     def has_dipole_layer(self) -> bool:

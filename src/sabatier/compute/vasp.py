@@ -11,7 +11,7 @@ from ase import Atoms
 
 from sabatier.compute.folder import checksum
 from sabatier.compute.launch import FailedError, launch, need_program
-from sabatier.compute.settings import RunSettings
+from sabatier.compute.settings import RunSettings, misspelt_element
 from sabatier.compute.stage import Stage, electronic_method
 from sabatier.core.errors import InputError, suggest
 from sabatier.io.dft.outcar import read_outcar
@@ -51,6 +51,8 @@ class Vasp:
                     f"The tag {tag} cannot take {value!r}, since the species differ between structures. Give "
                     "LDAUL, LDAUU and LDAUJ by element, as in LDAUU = {Fe = 4}; moments are the structure's."
                 )
+            if isinstance(value, dict) and (fault := misspelt_element(value)):
+                raise InputError(f"The tag {tag}: {fault}")
         files = {symbol: self._potential(symbol, settings) for symbol in elements}
         potentials = {
             f"potential of {s}": f"{path.parent.name} {checksum(path)}" for s, path in files.items()
@@ -124,6 +126,10 @@ def _tags(stage: Stage) -> dict[str, Any]:
             tags[key.upper()] = [value.get(symbol, rest) for symbol in dict.fromkeys(stage.atoms.symbols)]
         elif stage.name == "relax" or key.upper() not in OF_RELAXATION:
             tags[key.upper()] = value
+    if tags.get("LDAU"):
+        # The mixer must see the d or f shell that U acts on. All runs get the same, as they share a method.
+        shells = next((value for key, value in settings.parameters.items() if key.upper() == "LDAUL"), {})
+        tags.setdefault("LMAXMIX", 6 if isinstance(shells, dict) and 3 in shells.values() else 4)
     return tags
 
 

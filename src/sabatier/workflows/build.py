@@ -13,6 +13,7 @@ from sabatier.core.parallel import Progress
 from sabatier.structures.builders.alloy import Terrace, ordered_alloys, random_alloys
 from sabatier.structures.builders.given import GivenSlab, given_slab, given_surfaces
 from sabatier.structures.builders.perovskite import THICKNESS, WIDTH, facets_up_to, parse_facet, perovskites
+from sabatier.structures.builders.references import stability_references
 from sabatier.structures.builders.single_atom import single_atoms
 from sabatier.structures.builders.sites import KINDS
 from sabatier.structures.builders.supports import SUPPORTS, Support, built_in_support
@@ -23,6 +24,8 @@ __all__ = ["Build", "build_alloy", "build_perovskite", "build_single_atom", "bui
 Size = tuple[int, int]
 # Files that every run has, and that therefore say nothing of the catalyst.
 _GENERIC_NAMES = ("POSCAR", "CONTCAR", "OUTCAR", "vasprun", "vaspout")
+_NO_STABILITY = "Add --stability, and screen will also say whether the atoms sinter or dissolve."
+_POLAR = "The two faces of these slabs differ, so run them with dipole = true in the settings."
 
 
 class Options(TypedDict, total=False):
@@ -76,13 +79,20 @@ def build_single_atom(
     supports: Sequence[StrPath | Atoms] = ("n-graphene",),
     *,
     size: Size | None = None,
+    stability: bool = False,
     **options: Unpack[Options],
 ) -> Build:
     """Build each metal on each support. `size` counts the cells of a built-in one.
 
     A support of your own is a file or `Atoms` in which X, or a lone metal atom, marks the metal's place.
+    `stability` adds each emptied support, and each metal as a free atom and as a crystal.
     """
     request = Request(**options)
+    if stability and not (request.reaction or several(request.adsorbates)):
+        raise InputError(
+            "--stability needs an adsorbate, since collect lists only catalysts that carry one. "
+            "Give --reaction, or --adsorbates H."
+        )
     chosen: list[Support | GivenSlab] = [
         _given(item)
         if isinstance(item, Atoms) or (item not in SUPPORTS and is_file(item))
@@ -93,7 +103,12 @@ def build_single_atom(
         raise InputError(
             "--size is for the built-in supports. Repeat your own before you mark the metal's place."
         )
-    return request.build(single_atoms(several(metals), chosen, request.gap), several(supports))
+    return request.build(
+        single_atoms(several(metals), chosen, request.gap),
+        several(supports),
+        extras=stability_references(several(metals), chosen, request.gap) if stability else (),
+        advice=[_NO_STABILITY] if request.reaction and not stability else [],
+    )
 
 
 def build_perovskite(
@@ -122,7 +137,7 @@ def build_perovskite(
         fixed=fixed,
         vacuum=request.gap,
     )
-    return request.build(family)
+    return request.build(family, advice=[_POLAR])
 
 
 def build_surface(

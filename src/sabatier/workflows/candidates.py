@@ -1,6 +1,6 @@
 """What every builder returns, and how adsorbates and molecules join its catalysts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -129,7 +129,15 @@ class Request:
             return APPROACH_VACUUM if self.approach else VACUUM
         return self.vacuum
 
-    def build(self, family: Family, inputs: Sequence[StrPath | Atoms] = ()) -> Build:
+    def build(
+        self,
+        family: Family,
+        inputs: Sequence[StrPath | Atoms] = (),
+        *,
+        extras: Iterable[Candidate] = (),
+        advice: Sequence[str] = (),
+    ) -> Build:
+        """Cover a family of catalysts. `extras` follow its molecules, and `advice` its notes."""
         reactions = self._reactions()
         named = [*several(self.adsorbates), *(name for reaction in reactions for name in reaction.adsorbates)]
         # A user's own shape comes first, and so replaces the built-in one.
@@ -153,7 +161,7 @@ class Request:
         if not shapes:
             notes.append("These surfaces are bare. Give --adsorbates or --reaction to cover them.")
         files = [Path(str(item)) for item in (*inputs, *named, self.reaction or "") if is_file(item)]
-        return Build([*found, *boxes], notes, files)
+        return Build([*found, *boxes, *extras], [*notes, *advice], files)
 
     def _reactions(self) -> list[Reaction]:
         if self.reaction is None:

@@ -16,10 +16,11 @@ from sabatier.compute.folder import RUNS, read_method, use_method
 from sabatier.compute.jobs import Job, read_jobs
 from sabatier.compute.ledger import Outcome
 from sabatier.compute.settings import OF_STAGE, StageName, load_settings
-from sabatier.core.cluster import QUEUES, cluster
+from sabatier.core.cluster import cluster
 from sabatier.core.errors import InputError, suggest
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress, default_workers, map_long_tasks
+from sabatier.workflows.engine import check_workers
 
 STATUSES = ("done", "failed", "pending")
 
@@ -109,10 +110,7 @@ def _stages(root: Path, code: str, asked: Collection[str], switch: bool) -> tupl
 
 
 def _check(plan: Plan, stages: Sequence[StageName], workers: int | None, scheduler: str | None) -> None:
-    if workers is not None and workers < 1:
-        raise InputError(f"{workers} workers cannot do the work. Give 1 or more.")
-    if workers and scheduler and scheduler not in QUEUES:
-        raise InputError("A running scheduler has its own workers. Leave out --workers.")
+    check_workers(workers, scheduler)
     if "dos" in stages and isinstance(plan.code, AseCalculator):
         raise InputError(
             f"{plan.code.name} gives no projected DOS. Use gpaw, espresso or vasp for that stage."

@@ -88,7 +88,7 @@ def test_every_site_of_a_random_alloy_is_distinct():
         ({"fixed_layers": 3}, "fewer --fixed-layers"),
         ({"vacuum": float("nan")}, "Give 8 to 100"),
         ({"sites": ["atop"]}, "Did you mean top"),
-        ({"lattice_constants": {"PtNi": 3.8}}, "PtNi, which is not built"),
+        ({"lattice_constants": {"PtCu": 3.8}}, "PtCu, which is not built"),
         ({"lattice_constants": {"Pt": 7.4}}, "far from the expected 3.97"),
         ({"fractions": [1, 1]}, "Add --random"),
         ({"random": 0}, "--random 1 or more"),

@@ -1,5 +1,6 @@
 """fcc(111) slabs of metals, of their ordered A3B and AB alloys, and of random alloys."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,11 +14,11 @@ from ase.data import atomic_numbers
 
 from sabatier.core.errors import InputError
 from sabatier.structures.builders.metals import (
-    check_constants,
     chosen_constant,
     fcc_constant,
     metal_names,
     metallic_moments,
+    spelled_constants,
 )
 from sabatier.structures.builders.sites import KINDS, Site, find_sites
 from sabatier.structures.builders.slab import VACUUM, Catalyst, Family, check_size, slab_of
@@ -96,7 +97,8 @@ def ordered_alloys(metals: Sequence[str], terrace: Terrace, given: Mapping[str, 
     recipes = {metal: ("A1", metal, metal) for metal in metals}
     for a, b in combinations(sorted(metals), 2):
         recipes |= {f"{a}3{b}": ("L12", a, b), f"{a}{b}": ("L10", a, b), f"{b}3{a}": ("L12", b, a)}
-    check_constants(given, list(recipes))
+    # PtNi is NiPt, and NiPt3 is Pt3Ni.
+    given = spelled_constants(given, {name: [_reversed(name)] for name in recipes})
 
     def build() -> Iterator[Catalyst]:
         for name, (order, *pair) in recipes.items():
@@ -122,7 +124,7 @@ def random_alloys(
         raise InputError("Random alloys need two or more --metals, --random 1 or more, and --seed 0 or more.")
     amounts = dict(sorted(zip(metals, _shares(metals, fractions, len(terrace.model)), strict=True)))
     formula = "".join(f"{metal}{amount}" for metal, amount in amounts.items())
-    check_constants(given, [*metals, formula])
+    given = spelled_constants(given, dict.fromkeys([*metals, formula], ()))
     constant = _constant(formula, amounts, given)
     symbols = np.repeat(list(amounts), list(amounts.values()))
 
@@ -134,6 +136,10 @@ def random_alloys(
             yield Catalyst(f"{formula}-{seed}-{number}", slab, distinct_sites(slab, terrace.sites), metadata)
 
     return Family(count, build())
+
+
+def _reversed(formula: str) -> str:
+    return "".join(reversed(re.findall(r"[A-Z][a-z]?\d*", formula)))
 
 
 def _shares(metals: Sequence[str], fractions: Sequence[float] | None, atoms: int) -> list[int]:

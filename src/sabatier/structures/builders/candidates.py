@@ -21,7 +21,7 @@ from sabatier.structures.builders.slab import ABOVE, Catalyst, Family
 from sabatier.structures.covered import Covered
 from sabatier.structures.geometry import Floats
 
-Role = Literal["surface", "adsorbate", "molecule", "approach"]
+Role = Literal["surface", "adsorbate", "molecule", "approach", "support", "atom", "bulk"]
 
 MOST_CANDIDATES = 500_000
 APPROACH = (6.5, 6.0, 5.5, 5.0, 4.5, 4.0)  # Å above the site
@@ -54,7 +54,7 @@ class Candidate:
 
 
 def molecule_candidate(name: str, box: Atoms) -> Candidate:
-    return Candidate(f"gas_{_slug(name)}", "molecule", Catalyst(name, box, (), {}))
+    return Candidate(f"gas_{slug(name)}", "molecule", Catalyst(name, box, (), {}))
 
 
 def surface_candidates(
@@ -68,7 +68,7 @@ def surface_candidates(
     for done, (catalyst, found) in enumerate(
         zip(catalysts, _cover(catalysts, shapes, approach), strict=True), start=1
     ):
-        candidates.append(Candidate(f"{_slug(catalyst.name)}_bare", "surface", catalyst))
+        candidates.append(Candidate(f"{slug(catalyst.name)}_bare", "surface", catalyst))
         _check_headroom(catalyst, found)
         candidates += found
         placed = Counter(candidate.shape for candidate in found if candidate.role == "adsorbate")
@@ -93,7 +93,7 @@ def _within_limit(family: Family, each_site: int) -> list[Catalyst]:
     total = 0
     for catalyst in family:
         # Some file systems do not tell capitals from small letters.
-        if (twin := catalysts.setdefault(_slug(catalyst.name).lower(), catalyst)) is not catalyst:
+        if (twin := catalysts.setdefault(slug(catalyst.name).lower(), catalyst)) is not catalyst:
             raise InputError(f"{twin.name} and {catalyst.name} would share their ids. Rename or drop one.")
         total += 1 + each_site * len(catalyst.sites)
         expected = max(total, total * family.count // len(catalysts))
@@ -134,10 +134,10 @@ def _named(
     for site in catalyst.sites:
         name = site.name(symbols)
         seen[name] += 1
-        label = _slug(name) + (f"-{seen[name]}" if seen[name] > 1 else "")
+        label = slug(name) + (f"-{seen[name]}" if seen[name] > 1 else "")
         sites.append((label, name, " ".join(map(str, site.atoms.tolist()))))
     for shape, poses in placed.items():
-        stem = f"{_slug(catalyst.name)}_{_slug(shape.name)}"
+        stem = f"{slug(catalyst.name)}_{slug(shape.name)}"
         for row in np.flatnonzero(~np.isnan(poses[:, 0, 0])).tolist():
             (label, name, members), positions = sites[row], poses[row]
             yield Candidate(f"{stem}_{label}", "adsorbate", catalyst, shape, positions, name, members)
@@ -159,6 +159,6 @@ def _check_headroom(catalyst: Catalyst, found: Sequence[Candidate]) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     """Keep only what is safe in a folder's name on every system."""
     return re.sub(r"[^A-Za-z0-9.]+", "-", name).strip("-.") or "slab"

@@ -65,6 +65,7 @@ def given_surfaces(
     """Return each slab with its distinct sites, or those that hold an atom of an element in `on`."""
     if not slabs:
         raise InputError("There are no slabs. Give one or more structure files.")
+    on = [symbol.capitalize() for symbol in on]
     present = sorted({symbol for slab in slabs for symbol in slab.atoms.symbols})
     if absent := [symbol for symbol in on if symbol not in present]:
         raise InputError(f"--on names {listing(absent)}, which no slab has. Choose from: {listing(present)}.")

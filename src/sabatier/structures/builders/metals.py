@@ -18,7 +18,9 @@ _MOST_MISFIT = 0.18  # a given constant further from ours is a slip, such as boh
 
 def metal_names(texts: Iterable[str]) -> list[str]:
     """Spell each metal once, in the order given."""
-    names = list(dict.fromkeys(text.capitalize() for text in texts))
+    names = list(
+        dict.fromkeys(name.capitalize() for text in texts for name in text.replace(",", " ").split())
+    )
     if not names:
         raise InputError("There are no metals. Give some, as in --metals Pt Ni.")
     for name in (name for name in names if name not in _volumes()):
@@ -31,9 +33,12 @@ def fcc_constant(metal: str) -> float:
     return float(np.cbrt(4 * _volumes()[metal]))
 
 
-def check_constants(given: Mapping[str, float], names: Sequence[str]) -> None:
-    for name in (name for name in given if name not in names):
+def spelled_constants(given: Mapping[str, float], names: Mapping[str, Sequence[str]]) -> dict[str, float]:
+    """Return the given lattice constants under `names`, each of which lists its other spellings."""
+    known = {text.lower(): name for name, others in names.items() for text in (*others, name)}
+    for name in (name for name in given if name.lower() not in known):
         raise InputError(f"--lattice-constants names {name}, which is not built. {suggest(name, names)}")
+    return {name if name in names else known[name.lower()]: constant for name, constant in given.items()}
 
 
 def chosen_constant(name: str, usual: float, given: Mapping[str, float]) -> float:

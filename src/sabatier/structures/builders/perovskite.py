@@ -13,7 +13,7 @@ from ase.formula import Formula
 from ase.geometry import minkowski_reduce
 
 from sabatier.core.errors import InputError
-from sabatier.structures.builders.metals import check_constants, chosen_constant
+from sabatier.structures.builders.metals import chosen_constant, spelled_constants
 from sabatier.structures.builders.perovskite_bulk import Perovskite, parse_perovskite
 from sabatier.structures.builders.sites import Site, find_sites
 from sabatier.structures.builders.slab import VACUUM, Catalyst, Family, check_size, lower_part, slab_of
@@ -64,7 +64,7 @@ def perovskites(
         raise InputError("There is nothing to cut. Give formulas and facets, as in --formulas LaCoO3.")
     if not (4 <= thickness <= 100 and 0 < width <= 100):
         raise InputError("Give a --thickness from 4 to 100 Å, and a positive --width up to 100 Å.")
-    check_constants(given, formulas)
+    given = spelled_constants(given, dict.fromkeys(formulas, ()))
     constants = {oxide.name: chosen_constant(oxide.name, oxide.constant, given) for oxide in oxides}
     cuts = list(product(oxides, dict.fromkeys(facets)))
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from ase import Atoms
+from ase import Atom, Atoms
 from ase.data import atomic_numbers
+from numpy.typing import NDArray
 
 from sabatier.core.errors import InputError
 from sabatier.structures.bonds import IS_METAL, Pairs, neighbours
@@ -21,6 +22,8 @@ BOND = 0.88  # times the covalent radii; puts Fe to Pt in the plane of an N4 sit
 _PERCHED = dict.fromkeys(("Cd", "Hg", "In", "Tl", "Ge", "Sn", "Pb", "Sb", "Bi"), 1.05)
 LIFT = 0.1  # Å; a flat start has no force out of its plane, and could not leave it
 _REACH = 4.5  # Å
+_RIM = 0.3  # Å; the atoms that hold the metal are at most this much farther than the nearest
+_DANGLING = 0.5  # μB on each of them, since a broken bond may leave an electron unpaired
 
 
 def single_atoms(
@@ -36,23 +39,34 @@ def single_atoms(
     )
 
 
+def emptied(support: Support | GivenSlab, vacuum: float = VACUUM) -> Atoms:
+    """Return a support without its metal. The atoms that held it start off the plane and with a moment."""
+    if isinstance(support, Support):
+        sheet, place = support.atoms, support.centre
+        fixed, moments = _farthest(sheet, place), np.zeros(len(sheet))
+    else:
+        sheet, marker, fixed, moments = _without_marker(support)
+        place = marker.position
+    near = _around("X", sheet, place)
+    rim = np.isin(np.arange(len(sheet)), near.second[near.lengths < near.lengths.min(initial=_REACH) + _RIM])
+    return slab_of(
+        sheet.numbers,
+        sheet.positions + np.outer(rim & ~fixed, LIFT * UP),
+        sheet.cell.array[:2],
+        vacuum=vacuum,
+        fixed=fixed,
+        moments=np.where(rim & (moments == 0), _DANGLING, moments),
+    )
+
+
 def _catalyst(metal: str, support: Support | GivenSlab, vacuum: float) -> Catalyst:
     if isinstance(support, Support):
         sheet = support.atoms
         place = _raised(metal, sheet, _in_ring(metal, sheet, support.centre), LIFT)
-        moments = np.zeros(len(sheet))
-        # One fixed atom stops the sheet from drifting, and leaves it free to buckle.
-        fixed = np.arange(len(sheet)) == np.linalg.norm(sheet.positions - place, axis=1).argmax()
+        fixed, moments = _farthest(sheet, place), np.zeros(len(sheet))
     else:
-        marker = _marker(support)
-        heights = support.atoms.positions[:, 2]
-        hangs = heights[marker] < heights.mean() - LIFT and not support.fixed.any()
-        atoms = turned_over(support.atoms) if hangs else support.atoms
-        rest = np.arange(len(atoms)) != marker
-        sheet, fixed, moments = atoms[rest], support.fixed[rest], support.moments[rest]
-        place = atoms.positions[marker]
-        if atoms.symbols[marker] != metal:
-            place = _raised(metal, sheet, place, 0)
+        sheet, marker, fixed, moments = _without_marker(support)
+        place = marker.position if marker.symbol == metal else _raised(metal, sheet, marker.position, 0)
     # An odd electron count needs a moment even where the ion has no d electrons to give one.
     moment = ion_moment(metal, 2) or float(atomic_numbers[metal] % 2)
     slab = slab_of(
@@ -65,6 +79,21 @@ def _catalyst(metal: str, support: Support | GivenSlab, vacuum: float) -> Cataly
     )
     metadata = {"metal": metal, "support": support.name}
     return Catalyst(f"{metal}@{support.name}", slab, [Site.on_top(len(sheet))], metadata)
+
+
+def _farthest(sheet: Atoms, place: Floats) -> NDArray[np.bool_]:
+    """Mark the one atom to fix, which stops a sheet from drifting and leaves it free to buckle."""
+    return np.asarray(np.arange(len(sheet)) == np.linalg.norm(sheet.positions - place, axis=1).argmax())
+
+
+def _without_marker(support: GivenSlab) -> tuple[Atoms, Atom, NDArray[np.bool_], Floats]:
+    """Split a user's support, marked side up, into sheet and marker, with the sheet's mask and moments."""
+    marker = _marker(support)
+    heights = support.atoms.positions[:, 2]
+    hangs = heights[marker] < heights.mean() - LIFT and not support.fixed.any()
+    atoms = turned_over(support.atoms) if hangs else support.atoms
+    rest = np.arange(len(atoms)) != marker
+    return atoms[rest], atoms[marker], support.fixed[rest], support.moments[rest]
 
 
 def _around(metal: str, sheet: Atoms, place: Floats) -> Pairs:

@@ -45,14 +45,7 @@ class DosLearner(Learner[D, F]):
         self, states: Sequence[State], example: Examples, channels: Rows, starts: Rows, stops: Rows
     ) -> Floats:
         """Return [member, window, target], with the points from each start up to its stop set to zero."""
-        curves = densities_of(example)[0][0, channels].astype(float)
-        points = np.arange(curves.shape[1])
-        parts = []
-        for at in range(0, len(starts), CASES_AT_ONCE):
-            cases = slice(at, at + CASES_AT_ONCE)
-            hidden = (points >= starts[cases, None, None]) & (points < stops[cases, None, None])
-            parts.append(forward_passes(self, states, example, channels, np.where(hidden, 0, curves)))
-        return np.concatenate(parts, axis=1)
+        return masked_passes(self, states, example, channels, starts, stops)
 
 
 def with_curves(example: Examples, channels: Rows, curves: Floats) -> Examples:
@@ -70,4 +63,23 @@ def forward_passes(
     for at in range(0, len(curves), CASES_AT_ONCE):
         features = learner.featurise(with_curves(example, channels, curves[at : at + CASES_AT_ONCE]))
         parts.append([learner.predict(state, features) for state in states])
+    return np.concatenate(parts, axis=1)
+
+
+def masked_passes(
+    learner: Learner[Any, Any],
+    states: Sequence[State],
+    example: Examples,
+    channels: Rows,
+    starts: Rows,
+    stops: Rows,
+) -> Floats:
+    """Do what `DosLearner.occluded` does, for any model, by predicting each case as a new row."""
+    curves = densities_of(example)[0][0, channels].astype(float)
+    points = np.arange(curves.shape[1])
+    parts = []
+    for at in range(0, len(starts), CASES_AT_ONCE):
+        cases = slice(at, at + CASES_AT_ONCE)
+        hidden = (points >= starts[cases, None, None]) & (points < stops[cases, None, None])
+        parts.append(forward_passes(learner, states, example, channels, np.where(hidden, 0, curves)))
     return np.concatenate(parts, axis=1)

@@ -17,6 +17,7 @@ __all__ = [
     "evaluate",
     "formula",
     "load_model",
+    "local_environment",
     "predict",
     "read",
     "read_dos",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from sabatier.io.dos import read_dos
     from sabatier.workflows.build import build_alloy, build_perovskite, build_single_atom, build_surface
     from sabatier.workflows.collect import collect
+    from sabatier.workflows.environment import local_environment
     from sabatier.workflows.evaluate import evaluate
     from sabatier.workflows.formula import formula
     from sabatier.workflows.predict import predict
@@ -51,6 +53,7 @@ _HOMES = {
     "collect": "workflows.collect",
     "evaluate": "workflows.evaluate",
     "formula": "workflows.formula",
+    "local_environment": "workflows.environment",
     "load_model": "workflows.train",
     "predict": "workflows.predict",
     "read": "io.dft",

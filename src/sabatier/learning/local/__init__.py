@@ -1,0 +1,1 @@
+"""What the models of a site's local environment share."""

@@ -1,10 +1,12 @@
 """What every model of a DOS can do: say what it misreads, and predict for a row whose DOS is altered."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sabatier.learning.dos.doubts import dos_doubts
 from sabatier.learning.dos.reading import DosInput, densities_of
@@ -19,6 +21,7 @@ class DosLearner(Learner[D, F]):
     """In the methods for altered curves, `example` is one row, and `states` are an ensemble's members."""
 
     reads_geometry = False
+    describes_data: ClassVar[tuple[str, ...]] = ("code", "reach", "most_atoms", "polarised")
 
     @classmethod
     def objection(cls, examples: Examples) -> str | None:
@@ -46,6 +49,12 @@ class DosLearner(Learner[D, F]):
     ) -> Floats:
         """Return [member, window, target], with the points from each start up to its stop set to zero."""
         return masked_passes(self, states, example, channels, starts, stops)
+
+
+def adsorbate_codes(examples: Examples) -> NDArray[np.int64]:
+    """Number each row's adsorbate in a way that holds for any data set. A state holds no text."""
+    names, rows = np.unique(examples.kinds, return_inverse=True)
+    return np.array([zlib.crc32(name.encode()) for name in names], dtype=np.int64)[rows]
 
 
 def with_curves(example: Examples, channels: Rows, curves: Floats) -> Examples:

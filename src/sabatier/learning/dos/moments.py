@@ -66,7 +66,7 @@ def moments_of(reading: DosInput, examples: Examples) -> pd.DataFrame:
 
 
 def _weights(energy: Floats, window: Window) -> Floats:
-    """Return [energy, 7], which gives ∫ Eⁿ ρ dE for n = 0 to 4, the filled states, and those near the level."""
+    """[energy, 7]: ∫ Eⁿ ρ dE with n = 0 to 4, the filled states, and those near the Fermi level."""
     grid = np.linspace(*window, round((window[1] - window[0]) / STEP) + 1)
     moved = resampling(energy, grid)
     powers = [np.trapezoid(moved * grid**power, grid) for power in range(5)]

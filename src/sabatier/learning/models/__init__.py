@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 # The module that each name stands for is the name with underscores; this is its class.
 MODELS = {
     "mean": "Mean",
+    "band-center": "BandCenter",
+    "dos-kernel": "DosKernel",
+    "dosnet": "Dosnet",
+    "orbital-cnn": "OrbitalCnn",
     "lern": "Lern",
     "trees": "Trees",
 }

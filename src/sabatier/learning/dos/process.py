@@ -1,0 +1,169 @@
+"""A Gaussian process of several tasks: fitting it, and predicting from a few arrays."""
+
+import math
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import cho_factor, cho_solve
+
+from sabatier.learning.dos.evidence import (
+    OFFSET,
+    Evidence,
+    Kernel,
+    Points,
+    inverted,
+    likeness,
+    outlier_factors,
+)
+from sabatier.learning.examples import Floats, Rows
+from sabatier.learning.learner import State
+
+BLOCK, MOST_BLOCKS = 700, 3  # points from which the kernel is learned
+SHARE = 0.85  # at most, so that an ensemble's members learn different kernels
+MOST_EXACT = 6000  # points; beyond, this many carry the fit of all
+DIMENSIONS = 64
+ROWS_AT_ONCE = 128  # which keeps the kernel's values in the processor's cache
+
+
+@dataclass(frozen=True)
+class Process:
+    """A fitted process. Its tasks are in the target's unit.
+
+    Attributes:
+        middle: [feature], the training mean.
+        weights: [feature], by which distances are measured.
+        axes: [feature, dimension], the directions in which weighted training rows differ most.
+        centres: [centre, dimension].
+        amounts: [centre, task], of each centre's kernel.
+        slopes: [dimension, task].
+        offsets: [task].
+        shares: [feature], of the squared distances between training rows.
+    """
+
+    middle: NDArray[Any]
+    weights: NDArray[Any]
+    axes: NDArray[Any]
+    centres: NDArray[Any]
+    amounts: NDArray[Any]
+    slopes: NDArray[Any]
+    offsets: NDArray[Any]
+    shares: NDArray[Any]
+
+    @classmethod
+    def of(cls, state: State, prefix: str) -> Self:
+        return cls(**{one.name: state[prefix + one.name].astype(float) for one in fields(cls)})
+
+    def state(self, prefix: str) -> State:
+        return {prefix + one.name: getattr(self, one.name) for one in fields(self)}
+
+    def predict(self, x: Floats) -> Floats:
+        """Return [row, task]."""
+        z = (x - self.middle) @ (self.weights[:, None] * self.axes)
+        predicted: Floats = z @ self.slopes + self.offsets
+        for at in range(0, len(z), ROWS_AT_ONCE):
+            predicted[at : at + ROWS_AT_ONCE] += (
+                likeness(z[at : at + ROWS_AT_ONCE], self.centres) @ self.amounts
+            )
+        return predicted
+
+    def embed(self, x: Floats) -> Floats:
+        """Return the coordinates, and last how far a row lies from the space that they span."""
+        weighted = (x - self.middle) * self.weights
+        z = weighted @ self.axes
+        return np.column_stack([z, np.linalg.norm(weighted - z @ self.axes.T, axis=1)])
+
+
+def fit_process(
+    points: Points,
+    groups: Rows,
+    evidence: Evidence,
+    steps: int,
+    random: np.random.Generator,
+) -> Process:
+    """Learn the kernel from some whole groups, and then fit all points. Their values may have any scale."""
+    counts = np.bincount(points.tasks, minlength=evidence.tasks)
+    means = np.bincount(points.tasks, points.values) / counts
+    errors = points.values - means[points.tasks]
+    # A task with few points borrows the spread of all.
+    scales = np.sqrt((np.bincount(points.tasks, errors**2) + 3 * errors.var()) / (counts + 3)) + 1e-12
+    middle = points.x.mean(axis=0).astype(np.float32)
+    points = replace(points, x=points.x - middle, values=errors / scales[points.tasks])
+
+    order = np.argsort(random.permutation(groups.max() + 1)[groups], kind="stable")
+    order = order[: min(math.ceil(SHARE * len(order)), BLOCK * MOST_BLOCKS)]
+    blocks = [points[chosen] for chosen in np.array_split(order, -(-len(order) // BLOCK))]
+    parameters = evidence.best(evidence.start(random), blocks, (steps + 1) // 2)
+    kernel = evidence.kernel(parameters)
+    blocks = [_robust(replace(block, x=block.x * kernel.weights), kernel, block.x) for block in blocks]
+    kernel = evidence.kernel(evidence.best(parameters, blocks, (steps + 1) // 2))
+
+    weights = kernel.weights.astype(np.float32)
+    weighted = points.x * weights
+    shares = weighted.var(axis=0) / (weighted.var(axis=0).sum() or 1)
+    # Half precision keeps models small. It loses nothing, since the fit sees the rounded numbers.
+    axes = np.linalg.eigh(weighted.T @ weighted)[1][:, ::-1][:, :DIMENSIONS].astype(np.float16)
+    points = replace(points, x=(weighted @ axes).astype(np.float16).astype(float))
+    if len(points) <= MOST_EXACT:
+        support, alpha = points, _solved(_robust(points, kernel, points.x), kernel)
+    else:
+        support = points[np.sort(random.choice(len(points), MOST_EXACT, replace=False))]
+        alpha = _solved_on(support, points, kernel)
+    table = np.zeros((len(support.x), evidence.tasks))
+    np.add.at(table, (support.rows, support.tasks), alpha)
+    amounts = table @ kernel.coupling * scales
+    slopes, offsets = kernel.slope * support.x.T @ amounts, means + OFFSET * table.sum(axis=0) * scales
+    return Process(
+        middle,
+        weights,
+        axes,
+        support.x.astype(np.float16),
+        amounts.astype(np.float32),
+        slopes,
+        offsets,
+        shares,
+    )
+
+
+def _covariance(one: Points, other: Points, kernel: Kernel) -> Floats:
+    """Both sets have weighted descriptions."""
+    spatial = likeness(one.x, other.x)
+    spatial += kernel.slope * one.x @ other.x.T
+    covariance: Floats = spatial[one.rows].take(other.rows, axis=1)
+    for task in np.unique(one.tasks):
+        own = one.tasks == task
+        covariance[own] = covariance[own] * kernel.coupling[task, other.tasks] + OFFSET * (
+            other.tasks == task
+        )
+    return covariance
+
+
+def _noisy(points: Points, kernel: Kernel) -> Floats:
+    covariance = _covariance(points, points, kernel)
+    covariance[np.diag_indices(len(points))] += kernel.noise[points.tasks] * points.doubt
+    return covariance
+
+
+def _robust(points: Points, kernel: Kernel, x: Floats) -> Points:
+    """Return the points with the descriptions `x`, and with less trust in those that the rest contradict."""
+    inverse, noise = inverted(_noisy(points, kernel))[0], kernel.noise[points.tasks]
+    errors, variances = inverse @ points.values / inverse.diagonal(), 1 / inverse.diagonal()
+    return replace(points, x=x, doubt=outlier_factors(errors, variances, noise))
+
+
+def _solved(points: Points, kernel: Kernel) -> Floats:
+    return np.asarray(cho_solve(cho_factor(_noisy(points, kernel).T, overwrite_a=True), points.values))
+
+
+def _solved_on(support: Points, points: Points, kernel: Kernel) -> Floats:
+    """Fit all points with the kernels of a few, in memory that does not grow with the points."""
+    normal, wanted = _noisy(support, replace(kernel, noise=1e-3 * kernel.noise)), np.zeros(len(support))
+    for chosen in np.array_split(np.arange(len(points)), -(-len(points) // 2000)):
+        block = points[chosen]
+        trust = kernel.noise[block.tasks] ** -0.5
+        design = _covariance(block, support, kernel) * trust[:, None]
+        normal += design.T @ design
+        wanted += (block.values * trust) @ design
+    normal[np.diag_indices(len(support))] *= 1 + 1e-12
+    return np.asarray(cho_solve(cho_factor(normal.T, overwrite_a=True), wanted))

@@ -1,0 +1,144 @@
+"""What the two convolutional networks for a DOS share."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from sabatier.learning.dos.curves import Curves, read_curves
+from sabatier.learning.dos.learner import DosLearner
+from sabatier.learning.dos.reading import DosInput, resampling
+from sabatier.learning.examples import Examples, Floats, Rows
+from sabatier.learning.networks.learner import Network, NetworkLearner
+from sabatier.learning.networks.training import Training
+
+
+class CurveSettings(Training, DosInput):
+    """Attributes:
+    step, points: The network's grid, in eV from the low end of `window`. Past the high end it holds zeros.
+    spin: Read the sum of both, or only the first.
+    adsorbates: How many the training data has. Their DOS is kept in the model.
+    adsorbate_atoms: How many atoms of an adsorbate are read, the heaviest first.
+    """
+
+    step: float = Field(0.05, ge=0.001, le=1)
+    points: int = Field(400, ge=8, le=20_000)
+    spin: Literal["both", "up"] = "both"
+    adsorbates: int = Field(1, ge=1)
+    adsorbate_atoms: int = Field(0, ge=0, le=64)
+
+    @property
+    def grid(self) -> Floats:
+        return self.window[0] + self.step * np.arange(self.points)
+
+
+C = TypeVar("C", bound=CurveSettings)
+
+
+class CurveNetwork(Network):
+    """Keeps the inputs of the adsorbates that it learned from, so that new data need not bring them."""
+
+    codes: Tensor
+    free: Tensor
+
+    def __init__(self, settings: CurveSettings, points: int) -> None:
+        super().__init__()
+        shape = (settings.adsorbates, settings.adsorbate_atoms, len(settings.curves), points)
+        self.register_buffer("codes", torch.full(shape[:1], -1))
+        self.register_buffer("free", torch.zeros(shape))
+
+    def adsorbate_inputs(self, codes: Tensor, given: Tensor) -> Tensor:
+        is_known, places = (codes[:, None] == self.codes).max(dim=1)
+        return torch.where(is_known[:, None, None, None], self.free[places], given)
+
+    def initialise(self) -> None:
+        """Start as Keras does, in which both networks were published."""
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv1d | nn.Linear) and layer.bias is not None:
+                nn.init.xavier_uniform_(layer.weight)
+                nn.init.zeros_(layer.bias)
+
+
+class CurveLearner(NetworkLearner[C, Curves], DosLearner[C, Curves]):
+    """A batch ends with the codes and inputs of its distinct adsorbates, and which one each row has."""
+
+    rows_at_once = 128
+    most_adsorbate_atoms: int
+
+    def __init__(self, settings: C) -> None:
+        super().__init__(settings)
+        self._matrices: dict[bytes, Tensor] = {}
+
+    @classmethod
+    def suited(cls, examples: Examples) -> dict[str, Any]:
+        count = len(set(examples.kinds.tolist()))
+        atoms = cls.most_adsorbate_atoms if count > 1 else 0
+        return super().suited(examples) | {"adsorbates": count, "adsorbate_atoms": atoms}
+
+    def featurise(self, examples: Examples) -> Curves:
+        spins = (1.0, float(self.settings.spin == "both"))
+        return read_curves(self.settings, examples, spins, self.settings.adsorbate_atoms)
+
+    def matrix(self, energy: Floats) -> Tensor:
+        """Return [energy, point], which takes a curve to the first convolution, before any scaling."""
+        if (key := energy.tobytes()) not in self._matrices:
+            grid = self.settings.grid
+            moved = resampling(energy, grid) * (grid < self.settings.window[1] - 1e-9)
+            self._matrices = {key: self.pooled(torch.from_numpy(moved)).float()}
+        return self._matrices[key]
+
+    def pooled(self, curves: Tensor) -> Tensor:
+        """Apply to [curve, point] the linear layers that have no weights, so that they run only once."""
+        return curves
+
+    def inputs(self, features: Curves, curves: Any) -> Tensor:
+        return torch.from_numpy(curves) @ self.matrix(features.energy)
+
+    def adsorbate_batch(self, features: Curves, rows: Rows) -> Sequence[Tensor]:
+        used, which = np.unique(features.adsorbates[rows], return_inverse=True)
+        codes = torch.from_numpy(features.codes[used])
+        return codes, self.inputs(features, features.free[used]), torch.from_numpy(which)
+
+    def prepare(self, network: Network, features: Curves) -> None:
+        assert isinstance(network, CurveNetwork)
+        codes, free, _ = self.adsorbate_batch(features, np.arange(len(features)))
+        count = min(len(codes), len(network.codes))
+        network.codes[:count], network.free[:count] = codes[:count], free[:count]
+        # A sample bounds the memory, and is plenty for a mean and a spread.
+        atoms = np.setdiff1d(features.atoms[:: 1 + len(features) // 2000, 0], [0])
+        self.set_scales(network, self.inputs(features, features.table[atoms]), free)
+
+    @abstractmethod
+    def set_scales(self, network: Any, atoms: Tensor, free: Tensor) -> None:
+        """Set the network's scaling from the inputs of training atoms and adsorbates."""
+
+
+def spread_of(curves: Tensor) -> Tensor:
+    """Return the standard deviation of each curve in [atom, curve, point], or 1 if it is always empty."""
+    spread = curves.std(dim=(0, 2), correction=0)
+    return torch.where(spread > 1e-6, spread, 1.0)
+
+
+def same_convolution(length: int, inputs: int, filters: int, kernel: int, stride: int) -> list[nn.Module]:
+    """Return a convolution and its ReLU, with Keras's "same" padding: any odd point goes to the right."""
+    padding = _padding(length, kernel, stride)
+    extra = [nn.ConstantPad1d((0, 1), 0.0)] if padding % 2 else []
+    return [*extra, nn.Conv1d(inputs, filters, kernel, stride, padding // 2), nn.ReLU()]
+
+
+def same_pool(length: int, window: int, stride: int) -> nn.AvgPool1d:
+    """Return an average that leaves the padding out, and gives ceil(length / stride) points."""
+    left = _padding(length, window, stride) // 2
+    return nn.AvgPool1d(window, stride, left, ceil_mode=True, count_include_pad=False)
+
+
+def shortened(length: int, stride: int) -> int:
+    return -(-length // stride)
+
+
+def _padding(length: int, kernel: int, stride: int) -> int:
+    return max((shortened(length, stride) - 1) * stride + kernel - length, 0)

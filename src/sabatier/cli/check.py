@@ -22,7 +22,8 @@ def check(
     Example: sabatier check energies.csv --reaction oer --energies free
 
     Args:
-        input: A table (CSV, TSV, xlsx; wide, long or CatMAP's), a study.toml or a tree of DFT runs.
+        input: A table (CSV, TSV, xlsx; wide, long or CatMAP's), a study.toml, a tree of DFT runs or,
+            with --model, what build wrote.
     """
     from sabatier.workflows import screen as workflow
 

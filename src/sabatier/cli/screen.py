@@ -22,8 +22,11 @@ def screen(
 
     Example: sabatier screen energies.csv --reaction oer --energies free
 
+    With no DFT: sabatier screen candidates --model alloys --reaction her
+
     Args:
-        input: A table (CSV, TSV, xlsx; wide, long or CatMAP's), a study.toml or a tree of DFT runs.
+        input: A table (CSV, TSV, xlsx; wide, long or CatMAP's), a study.toml, a tree of DFT runs or,
+            with --model, what build wrote.
         out: Folder for the results; INPUT-REACTION if not given.
         no_report: Write the tables, but no page and no figures.
     """

@@ -17,6 +17,10 @@ FigureFormats = Annotated[
 class ScreeningOptions:
     reaction: str | None = None
     """her, oer, orr, orr-h2o2, co2rr-co, co2rr-formate, co2rr-methanol, co2rr-ch4, nrr, or a .toml file."""
+    model: str | None = None
+    """A model that predicts the candidates of a build: alloys, or a folder that train wrote."""
+    computed: Path | None = None
+    """With --model, a table of computed energies. They win over predictions, as finished runs do."""
     energies: Literal["free", "electronic", "binding", "total"] | None = None
     """What the numbers are. Needed unless the column names settle it."""
     references: Many = None
@@ -55,3 +59,5 @@ class ScreeningOptions:
     """The energy above the hull, in eV/atom, from which a material is unstable; 0.3 if not given."""
     sheet: str | None = None
     """The sheet to read, in a workbook that has several tables."""
+    workers: int | None = None
+    """The number of processes that predict; several only for a long job if not given."""

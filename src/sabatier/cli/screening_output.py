@@ -51,7 +51,8 @@ def _print_ranked(top: "pd.DataFrame") -> None:
     }
     if top["selectivity"].notna().any():
         columns["selectivity"] = top["selectivity"]
-    columns |= {name: top[name] for name in ("estimated", "flags") if (top[name] != "").any()}
+    marks = top.loc[:, "estimated":"flags"]
+    columns |= {str(name): column for name, column in marks.items() if (column != "").any()}
     print_table(list(columns), zip(*columns.values(), strict=True))
 
 

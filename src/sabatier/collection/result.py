@@ -40,6 +40,11 @@ class Collection:
     _training: Training = field(repr=False)
     _site_data: SiteData = field(repr=False)
 
+    @property
+    def training(self) -> Training:
+        """The structures behind the energies, and where each catalyst's DOS is."""
+        return self._training
+
     def require_molecules(self, species: Iterable[str]) -> None:
         """Refuse, with the reason, if one of these molecules was run but gave no usable energy."""
         lost = self.runs[

@@ -23,7 +23,7 @@ FILE_NAME = "study.toml"
 # The error of one DFT adsorption energy, in eV: GGA functionals miss measured ones by 0.1 to 0.2.
 DFT_ERROR = 0.15
 # The settings that may name a file. A path in a study is relative to the study.
-FILE_SETTINGS = ("input", "reaction", "molecules", "corrections", "zpe", "minus_ts")
+FILE_SETTINGS = ("input", "computed", "reaction", "molecules", "corrections", "zpe", "minus_ts")
 
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -33,6 +33,10 @@ class Settings(Strict):
 
     format: int = FORMAT
     input: str
+    model: str | None = None
+    model_reference: str | None = None  # for a model that states none, as "electronic CH4 H2O H2"
+    computed: str | None = None
+    method: dict[str, str] = Field({})  # of the computed energies, to compare with the model's
     sheet: str | None = None
     reaction: str | None = None
     energies: Kind | None = None
@@ -102,6 +106,7 @@ class Study:
         """Write `study.toml` with a copy of each input, so that the folder stands alone."""
         content: dict[str, Any] = self.settings.model_dump(exclude_none=True) | dict.fromkeys(self.files)
         (folder / "inputs").mkdir()
+        content |= self.write_folders(folder)
         for setting, source in self.files.items():
             name = Path(source.name).name
             if f"inputs/{name}" in content.values():  # an input from another folder has that name
@@ -110,7 +115,11 @@ class Study:
             (folder / file_name(content[setting])).write_bytes(source.content)
         if self.runs is not None:
             write_csv(self.runs, folder / "runs.csv")
-        text = tomli_w.dumps({key: value for key, value in content.items() if value != []})
+        text = tomli_w.dumps({key: value for key, value in content.items() if value not in ([], {})})
         (folder / FILE_NAME).write_text(
             f"# Run again with: sabatier screen {FILE_NAME}\n{text}", encoding="utf-8"
         )
+
+    def write_folders(self, folder: Path) -> dict[str, str]:
+        """Copy the inputs that are folders, and return the settings that name the copies."""
+        return {}

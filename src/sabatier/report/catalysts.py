@@ -45,9 +45,25 @@ class Catalysts:
 
     @cached_property
     def estimated(self) -> pd.DataFrame:
-        """Marks each energy that was not computed."""
+        """Marks each energy that a relation gave."""
         origin = self._in_order(self.analysis.review.table.origin)
-        return (origin != Origin.COMPUTED.value) & self.energies.notna()
+        return (origin == Origin.ESTIMATED.value) & self.energies.notna()
+
+    @cached_property
+    def predicted(self) -> pd.DataFrame:
+        """Marks each energy that a model gave."""
+        return self._in_order(self.analysis.review.table.predicted)
+
+    @property
+    def has_predictions(self) -> bool:
+        return "predicted" in self.ranking.columns.difference(self.carried)
+
+    @cached_property
+    def on_prediction(self) -> pd.Series:
+        """Marks each catalyst whose results rest on a prediction."""
+        return (
+            self.ranking["predicted"] != "" if self.has_predictions else pd.Series(False, self.ranking.index)
+        )
 
     @cached_property
     def stability(self) -> pd.DataFrame:

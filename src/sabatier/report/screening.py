@@ -15,6 +15,7 @@ from sabatier.report.figures.volcano import volcano_plots
 from sabatier.report.folder import write_figures
 from sabatier.report.page.render import render_page
 from sabatier.report.plot import Plot, checked_formats
+from sabatier.report.portraits import Portraits
 from sabatier.report.sites import Sites
 from sabatier.report.stability import stability_plots
 from sabatier.screening.analysis import Analysis
@@ -27,12 +28,14 @@ def write_report(
     folder: Path,
     figures: Iterable[str] = ("svg",),
     links: Mapping[str, str] | None = None,
+    portraits: Portraits | None = None,
 ) -> None:
     """Write `report.html` and `figures/` into `folder`. `links` maps titles to related reports."""
     formats = checked_formats(figures)
     catalysts = Catalysts(analysis)
     plots = write_figures(screening_plots(catalysts), analysis.review.table.basis, folder, formats)
-    (folder / "report.html").write_bytes(render_page(catalysts, plots, formats, links or {}).encode())
+    page = render_page(catalysts, plots, formats, links or {}, portraits)
+    (folder / "report.html").write_bytes(page.encode())
 
 
 def write_volcano_figures(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from sabatier.chemistry.corrections import Term
@@ -14,9 +15,9 @@ from sabatier.screening import ranking
 from sabatier.screening.descriptors import choose_descriptors
 from sabatier.screening.filters import Condition
 from sabatier.screening.findings import Finding, about_rows, note
-from sabatier.screening.flags import SLOW_CHEMICAL_STEP, cautions, reasons_set_apart
-from sabatier.screening.mechanism import Mask, Mechanism
-from sabatier.screening.review import Review
+from sabatier.screening.flags import SLOW_CHEMICAL_STEP, Texts, cautions, reasons_set_apart
+from sabatier.screening.mechanism import Mechanism
+from sabatier.screening.review import OUTSIDE, Review
 from sabatier.screening.scaling import Relation, fit_all
 from sabatier.screening.sensitivity import Sensitivity, sensitivities
 from sabatier.screening.stability.assessment import Service, Stability, assess
@@ -111,7 +112,7 @@ def analyse(review: Review, reaction: Reaction, choices: Choices) -> Analysis:
         pd.concat(results, axis=1), review, mechanism, limits, set_apart == "", choices.conditions
     )
     findings = [
-        *_set_apart_findings(review, set_apart != ""),
+        *_set_apart_findings(review, set_apart),
         *_equilibrium_findings(mechanism, choices.ph),
         *review.findings,
         *rival_findings,
@@ -160,9 +161,15 @@ def volcano_findings(volcano: Volcano | None) -> list[Finding]:
     return findings
 
 
-def _set_apart_findings(review: Review, apart: Mask) -> list[Finding]:
-    message = "Rows that are implausible, incomplete or stalled have no rank"
-    return about_rows("warning", "set apart", message, review.table.names[apart & ~review.copies])
+def _set_apart_findings(review: Review, reasons: Texts) -> list[Finding]:
+    names, apart = review.table.names, (reasons != "") & ~review.copies.to_numpy()
+    outside = np.array([reason.endswith(OUTSIDE) for reason in reasons[apart]], dtype=bool)
+    faulty = "Rows that are implausible, incomplete or stalled have no rank"
+    unsure = "Rows that rest on a prediction outside the model's domain have no rank until they are computed"
+    return [
+        *about_rows("warning", "set apart", faulty, names[apart][~outside]),
+        *about_rows("warning", "out of domain", unsure, names[apart][outside]),
+    ]
 
 
 def _scaling_findings(descriptors: list[str], declined: Mapping[str, str]) -> list[Finding]:
@@ -186,8 +193,8 @@ def _descriptors(
     review: Review, sound: pd.DataFrame, mechanism: Mechanism, given: Sequence[str]
 ) -> list[str]:
     if not given:
-        computed = (review.table.origin == Origin.COMPUTED.value) & review.table.energies.notna()
-        candidates = [species for species in mechanism.species if computed[species].any()]
+        own = (review.table.origin != Origin.ESTIMATED.value) & review.table.energies.notna()
+        candidates = [species for species in mechanism.species if own[species].any()]
         return choose_descriptors(sound, mechanism, candidates or mechanism.species)
     if len(given) > 2 or len(set(given)) < len(given) or not set(given) <= set(sound.columns):
         raise InputError(

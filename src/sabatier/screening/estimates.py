@@ -6,11 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 
 from sabatier.chemistry.species import adsorbate_name
-from sabatier.chemistry.table import EnergyTable
+from sabatier.chemistry.table import EnergyTable, Origin
 from sabatier.core.errors import InputError, listing
 from sabatier.screening.plausibility import impossible_columns
 from sabatier.screening.scaling import NoFitError, Relation, fit, sample_rows
@@ -106,7 +105,12 @@ def _refuse_impossible(relation: Relation, energies: pd.DataFrame) -> None:
 def _fill(
     table: EnergyTable, relation: Relation, source: pd.DataFrame, scatter: float, error: float
 ) -> EnergyTable:
-    return table.filled(relation.species, relation.predict(source), float(np.hypot(error, scatter)))
+    variance = pd.Series(error**2 + scatter**2, source.index)
+    for name, slope in relation.slopes.items():
+        # An estimate from a prediction inherits the model's error too.
+        excess = (table.uncertainty[name] ** 2 - error**2).clip(lower=0)
+        variance += slope**2 * excess.where(table.origin[name] == Origin.PREDICTED.value, 0)
+    return table.filled(relation.species, relation.predict(source), variance**0.5)
 
 
 def _best_descriptors(sound: pd.DataFrame, species: str) -> list[list[str]]:

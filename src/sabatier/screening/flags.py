@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sabatier.chemistry.table import Origin
+from sabatier.chemistry.table import LOWER_SITE, Origin
 from sabatier.screening.findings import Finding, about_rows
 from sabatier.screening.mechanism import Limits, Mask, Mechanism
 from sabatier.screening.plausibility import PEROXIDE, PEROXIDE_USUAL
@@ -48,8 +48,9 @@ def cautions(
     table = review.table
     blocked: dict[str, Mask] = {}
     for species, mask in blocked_by(mechanism, review.trusted, limits).items():
-        computed = table.origin[species].to_numpy() == Origin.COMPUTED
-        blocked |= {species: mask & computed, f"{species} (estimated)": mask & ~computed}
+        for origin in Origin:
+            label = species if origin == Origin.COMPUTED else f"{species} ({origin.name.lower()})"
+            blocked[label] = mask & (table.origin[species].to_numpy() == origin)
     off = _off_scaling(review, mechanism, relations)
     slow = limits.chemical_energy > SLOW_CHEMICAL_STEP
     marks = {
@@ -58,6 +59,7 @@ def cautions(
         "negative overpotential": _beats_equilibrium(mechanism, limits),
         "off scaling": off,
         "duplicate": review.twins.to_numpy(),
+        "lower site predicted": table.listed(LOWER_SITE)[mechanism.species].any(axis=1).to_numpy(),
     }
     messages = {
         f"blocked by {s}": f"At the limiting potential {s} would fill the site before the reaction starts"
@@ -66,6 +68,7 @@ def cautions(
         "slow chemical step": f"A step that no potential speeds up is over {SLOW_CHEMICAL_STEP} eV uphill",
         "negative overpotential": "An uphill chemical step makes the overpotential negative",
         "off scaling": "These depart from scaling, which may be a discovery or an error; they stay ranked",
+        "lower site predicted": "The model expects a more stable site than any that was computed",
     }
     findings = [
         f

@@ -8,7 +8,7 @@ import pandas as pd
 from sabatier.chemistry.table import Origin
 from sabatier.screening.filters import Condition, refuse_unknown, select
 from sabatier.screening.flags import SLOW_CHEMICAL_STEP, Texts, joined
-from sabatier.screening.mechanism import NERNST, Indices, Limits, Mask, Mechanism
+from sabatier.screening.mechanism import NERNST, Floats, Indices, Limits, Mask, Mechanism
 from sabatier.screening.review import Review
 from sabatier.screening.selectivity import margin, pareto_front
 from sabatier.screening.uncertainty import propagate
@@ -26,6 +26,7 @@ _FIRST = [
     "limiting_step_number",
     "selectivity",
     "estimated",
+    "predicted",
     "flags",
     "limiting_potential_low",
     "limiting_potential_high",
@@ -54,23 +55,22 @@ def activity(mechanism: Mechanism, limits: Limits, ph: float | None) -> pd.DataF
 def competition(
     review: Review, mechanism: Mechanism, limits: Limits, rivals: Sequence[Mechanism]
 ) -> pd.DataFrame:
-    """Give the margin over the strongest rival, and name the estimates behind the row's numbers."""
+    """Give the margin over the strongest rival, and name the estimates and predictions in use."""
     trusted = review.trusted
     used = mechanism.on_route(limits.route).reindex(columns=trusted.columns, fill_value=False)
-    columns, margins = {}, []
+    columns: dict[str, Floats | Texts] = {}
+    margins = []
     for rival in rivals:
         found = rival.limits(trusted, review.fitted)
         columns[f"limiting_potential_{rival.reaction.name}"] = found.potential
         margins.append(margin(mechanism, limits, found))
         used |= rival.on_route(found.route).reindex(columns=trusted.columns, fill_value=False)
-    estimated = used & (review.table.origin != Origin.COMPUTED.value)
-    return pd.DataFrame(
-        {
-            "selectivity": np.min(margins, axis=0) if margins else np.nan,
-            "estimated": joined({name: estimated[name].to_numpy() for name in estimated.columns}, " "),
-            **columns,
-        }
-    )
+    for origin in (Origin.ESTIMATED, Origin.PREDICTED):
+        cells = review.table.origin == origin.value
+        if origin == Origin.ESTIMATED or cells.to_numpy().any():
+            marks = {name: (used[name] & cells[name]).to_numpy() for name in used.columns}
+            columns[origin.name.lower()] = joined(marks, " ")
+    return pd.DataFrame({"selectivity": np.min(margins, axis=0) if margins else np.nan, **columns})
 
 
 def directions(
@@ -128,7 +128,8 @@ def rank(
 
     passing, unknown = select(ranking, conditions)
     refuse_unknown(unknown, [*table.catalysts.columns, *table.species, *ranking.columns])
-    ranking = ranking.loc[passing, _FIRST + [name for name in ranking.columns if name not in _FIRST]]
+    first = [name for name in _FIRST if name in ranking]
+    ranking = ranking.loc[passing, [*first, *ranking.columns.drop(first)]]
     basis = {"reference": table.basis.reference, "corrections": table.basis.corrections}
     ranking = with_carried(ranking.assign(**basis), table.catalysts)
     return ranking[[*ranking.columns.drop(list(basis)), *basis]]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from sabatier.chemistry.table import EnergyTable
+from sabatier.chemistry.table import OUT_OF_DOMAIN, EnergyTable
 from sabatier.screening.estimates import Estimate, apply_estimates, fill_by_scaling
 from sabatier.screening.findings import Finding, about_rows, note
 from sabatier.screening.plausibility import suspect_cells
@@ -16,6 +16,7 @@ from sabatier.screening.scaling import NoFitError, Relation, fit, sample_rows
 # is a failed run and not a discovery.
 _WILD_ENERGY, _WILD_SIGMAS, _ROWS_FOR_SCATTER = 2.0, 6.0, 10
 _PREDICTORS = 2
+OUTSIDE = "is predicted outside the model's domain"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def review(
 ) -> Review:
     """Find the implausible cells, then fill the gaps in `wanted` adsorbates from the others."""
     doubts = suspect_cells(table.energies)
+    for species, outside in (table.listed(OUT_OF_DOMAIN) & table.predicted).items():
+        doubts.loc[outside, species] = f"{species} {OUTSIDE}"
     copies = table.energies.assign(catalyst=table.names).duplicated()
     for species, reasons in _wild_cells(table.energies.mask(doubts != "")[~copies]).items():
         doubts.loc[reasons.index, species] = reasons
@@ -121,7 +124,8 @@ def _wild_cells(energies: pd.DataFrame) -> Mapping[str, pd.Series]:
 
 
 def _twins(table: EnergyTable, copies: pd.Series) -> tuple[pd.Series, list[Finding]]:
-    names, energies = table.names[~copies], table.energies[~copies]
+    # A model may well give two catalysts the same numbers.
+    names, energies = table.names[~copies], table.energies.mask(table.predicted)[~copies]
     same_name = names.duplicated(keep=False)
     # One or two numbers can agree by chance.
     same_numbers = energies.duplicated(keep=False) & (energies.count(axis=1) >= 3)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,8 +12,10 @@ from sabatier.chemistry.corrections import Corrections, Term, built_in_terms, ch
 from sabatier.chemistry.reaction import Reaction, built_in_reaction
 from sabatier.chemistry.references import STANDARD, independent, measured_energies
 from sabatier.chemistry.species import adsorbate_name, species_name
+from sabatier.chemistry.table import EnergyTable
 from sabatier.chemistry.thermo import MOLECULES, gas_correction
 from sabatier.core.errors import InputError, listing
+from sabatier.core.parallel import Progress
 from sabatier.io.study import Study
 from sabatier.io.tables.by_species import read_molecules
 from sabatier.io.tables.energies import read_energies
@@ -21,13 +24,17 @@ from sabatier.io.tables.tabulated import Tabulated
 from sabatier.screening.analysis import Choices
 from sabatier.screening.audit import audit_columns, audit_molecules
 from sabatier.screening.estimates import Estimate, parse_estimate
-from sabatier.screening.filters import parse_condition, select
-from sabatier.screening.findings import note
+from sabatier.screening.filters import Condition, parse_condition, select
+from sabatier.screening.findings import Finding, note
 from sabatier.screening.review import Review, review
 from sabatier.screening.selectivity import BLOCKERS
 from sabatier.screening.stability.assessment import Service
 from sabatier.screening.stability.sintering import parse_duration
 from sabatier.workflows.corrections import choose_corrections
+from sabatier.workflows.study import OpenStudy
+
+if TYPE_CHECKING:
+    from sabatier.workflows.prepare_predicted import Forecast
 
 
 @dataclass(frozen=True)
@@ -38,9 +45,37 @@ class Prepared:
     choices: Choices
     kind: Kind
     rows: pd.Index
+    forecast: "Forecast | None" = None
 
 
-def prepare(study: Study) -> Prepared:
+@dataclass(frozen=True)
+class _Wishes:
+    """The adsorbates that are `needed`, and those of the competing reactions."""
+
+    needed: list[str]
+    rivals: list[str]
+    estimates: list[Estimate]
+    conditions: list[Condition]
+
+    @property
+    def wanted(self) -> list[str]:
+        return list(dict.fromkeys([*self.needed, *self.rivals]))
+
+
+@dataclass(frozen=True)
+class _Intake:
+    """Free energies before their review, and what is left of the wishes. `rows` are those of the file."""
+
+    table: EnergyTable
+    conversion: Conversion
+    findings: list[Finding]
+    wishes: _Wishes
+    source: str
+    rows: pd.Index
+    forecast: "Forecast | None" = None
+
+
+def prepare(study: OpenStudy, workers: int | None = None, progress: Progress | None = None) -> Prepared:
     settings, reaction = study.settings, study.reaction
     estimates = [parse_estimate(text) for text in settings.estimate]
     descriptors = [adsorbate_name(name) for name in settings.descriptors]
@@ -50,32 +85,74 @@ def prepare(study: Study) -> Prepared:
     rivals = [
         s for name in (reaction.competitors if reaction else ()) for s in built_in_reaction(name).adsorbates
     ]
-    wanted = list(dict.fromkeys([*needed, *rivals]))
+    wishes = _Wishes(needed, rivals, estimates, [parse_condition(text) for text in settings.where])
+    intake = _predict(study, wishes, workers, progress) if study.predictor else _read(study, "input", wishes)
 
-    written = read_energies(study.files["input"], settings.energies, [*wanted, *BLOCKERS], settings.sheet)
+    wishes, forecast = intake.wishes, intake.forecast
+    reviewed = review(intake.table, wishes.wanted if reaction else [], wishes.estimates, settings.uncertainty)
+    terms = _terms(intake.conversion, reviewed.table.species, settings.terms)
+    findings = [*(note("input", text) for text in settings.notes), *intake.findings, *reviewed.findings]
+    reviewed = replace(_with_terms(reviewed, terms, settings.terms), findings=tuple(findings))
+    for name in dict.fromkeys(settings.terms):
+        forecast = forecast and forecast.shifted(terms[name])
+    sites = read_sites(intake.source, intake.table.catalysts.set_axis(intake.rows)).reset_index(drop=True)
+    choices = Choices(
+        descriptors, wishes.conditions, settings.ph, terms, settings.terms, sites, service_of(study)
+    )
+    return Prepared(reviewed, choices, intake.conversion.kind, intake.rows, forecast)
+
+
+def _read(study: Study, setting: str, wishes: _Wishes) -> _Intake:
+    """Read the table that a setting names. Only the `input` must cover the reaction by itself."""
+    settings, reaction = study.settings, study.reaction
+    written = read_energies(
+        study.files[setting], settings.energies, [*wishes.wanted, *BLOCKERS], settings.sheet
+    )
     _refuse_converting_twice(study, written)
-    keep, conditions = select(written.catalysts, [parse_condition(text) for text in settings.where])
+    keep, conditions = select(written.catalysts, wishes.conditions)
     corrections = choose_corrections(study, written, independent([*_references(study), *STANDARD]))
     written = written.where(keep)
     conversion = conversion_of(study, written.kind, _for_rows(corrections, written), written)
     findings = audit_molecules(settings.molecules or written.source, conversion)
-    in_play = rivals if reaction else list(written.values.columns)
-    table, column_findings = audit_columns(written, conversion, needed, in_play, settings.uncertainty)
-    if reaction:
-        _require_a_route(reaction, written, table.species, estimates)
+    in_play = wishes.rivals if reaction else list(written.values.columns)
+    table, more = audit_columns(written, conversion, wishes.needed, in_play, settings.uncertainty)
+    if setting == "input":
+        others = written.catalysts.select_dtypes("number").columns
+        unread = f" Not read as {written.kind} energies: {listing(others)}." if len(others) else ""
+        holding = f"the table has energies only for {listing(table.species, 20)}.{unread} Add them"
+        _require_a_route(reaction, written.source, table.species, wishes.estimates, holding)
+    left = replace(wishes, conditions=conditions)
+    return _Intake(table, conversion, [*findings, *more], left, written.source, written.catalysts.index)
 
-    reviewed = review(table, wanted if reaction else [], estimates, settings.uncertainty)
-    terms = _terms(conversion, reviewed.table.species, settings.terms)
-    findings = [
-        *(note("input", text) for text in settings.notes),
-        *findings,
-        *column_findings,
-        *reviewed.findings,
-    ]
-    reviewed = replace(_with_terms(reviewed, terms, settings.terms), findings=tuple(findings))
-    sites = read_sites(written.source, written.catalysts).reset_index(drop=True)
-    choices = Choices(descriptors, conditions, settings.ph, terms, settings.terms, sites, service_of(study))
-    return Prepared(reviewed, choices, written.kind, written.catalysts.index)
+
+def _predict(study: OpenStudy, wishes: _Wishes, workers: int | None, progress: Progress | None) -> _Intake:
+    from sabatier.workflows.prepare_predicted import Plan, with_predictions
+
+    assert study.predictor
+    source, plan = study.settings.input, Plan.of(study, study.predictor, wishes.needed)
+    # Every shared catalyst counts towards an offset, so the filters wait until the tables are joined.
+    given = _read(study, "computed", replace(wishes, conditions=[])) if "computed" in study.files else None
+    computed = given.table if given else None
+    estimates = wishes.estimates
+    if "*OOH" in wishes.wanted:
+        estimates = [*estimates, *plan.estimates(computed, estimates)]
+    species = [*plan.species, *(computed.species if computed else ())]
+    holding = (
+        f"of its candidates the model predicts only {listing(plan.species, 20)}. Build or compute the rest"
+    )
+    _require_a_route(study.reaction, source, species, estimates, holding)
+
+    table, forecast, findings = with_predictions(study, plan, computed, wishes.needed, workers, progress)
+    keep, conditions = select(table.catalysts, wishes.conditions)
+    return _Intake(
+        table.where(keep),
+        given.conversion if given else plan.conversion,
+        [*(given.findings if given else ()), *findings],
+        replace(wishes, estimates=estimates, conditions=conditions),
+        source,
+        table.catalysts.index[keep],
+        forecast,
+    )
 
 
 def _refuse_converting_twice(study: Study, table: Tabulated) -> None:
@@ -112,7 +189,7 @@ def conversion_of(
 ) -> Conversion:
     """Gather the references and molecules that a kind of energy needs."""
     references, extra = _references(study), study.reaction.references if study.reaction else ()
-    source = study.settings.input
+    source = table.source if table else study.settings.input
     if table and table.molecules is not None:
         if "molecules" in study.files:
             raise InputError(
@@ -185,17 +262,16 @@ def _for_rows(corrections: Corrections | None, table: Tabulated) -> Corrections 
 
 
 def _require_a_route(
-    reaction: Reaction, written: Tabulated, species: Sequence[str], estimates: Sequence[Estimate]
+    reaction: Reaction | None, source: str, species: list[str], estimates: Sequence[Estimate], holding: str
 ) -> None:
-    if lacking := reaction.lacking([*species, *(estimate.relation.species for estimate in estimates)]):
+    known = [*species, *(estimate.relation.species for estimate in estimates)]
+    if reaction and (lacking := reaction.lacking(known)):
         example = (
             "*OOH = *OH + 3.2" if lacking[0] == "*OOH" else f"{lacking[0]} = slope {species[0]} + intercept"
         )
-        others = written.catalysts.select_dtypes("number").columns
-        unread = f" Not read as {written.kind} energies: {listing(others)}." if len(others) else ""
         raise InputError(
-            f"{written.source}: {reaction.name} needs {listing(lacking)}, and the table has energies only "
-            f'for {listing(species, 20)}.{unread} Add them, or state a relation: --estimate "{example}".'
+            f"{source}: {reaction.name} needs {listing(lacking)}, and {holding}, or state a relation: "
+            f'--estimate "{example}".'
         )
 
 

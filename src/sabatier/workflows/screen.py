@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
 
@@ -14,22 +15,27 @@ from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
 from sabatier.core.parallel import Progress
 from sabatier.io.csv_output import write_csv
-from sabatier.io.study import FILE_NAME, Study
+from sabatier.io.study import FILE_NAME
 from sabatier.screening.analysis import Analysis, analyse
 from sabatier.screening.findings import Finding, about_rows
 from sabatier.screening.scaling import Relation
 from sabatier.screening.summary import summarise
 from sabatier.screening.volcano import Apex
 from sabatier.workflows.prepare import prepare
-from sabatier.workflows.study import Options, Table, open_study
+from sabatier.workflows.study import OpenStudy, Options, Table, open_study
+
+if TYPE_CHECKING:
+    from sabatier.report.portraits import Portraits
+    from sabatier.workflows.prepare_predicted import Forecast
 
 
 @dataclass(frozen=True, repr=False)
 class Screening:
-    """The result of `screen`."""
+    """The result of `screen`. `forecast` is what a model added, if there was one."""
 
     analysis: Analysis
-    study: Study
+    study: OpenStudy
+    forecast: "Forecast | None" = None
 
     @property
     def ranking(self) -> pd.DataFrame:
@@ -40,6 +46,11 @@ class Screening:
     def free_energies(self) -> pd.DataFrame:
         """Adsorption free energies in eV, each with its uncertainty and origin, in the input's order."""
         return self.analysis.review.table.to_frame()
+
+    @property
+    def sites(self) -> pd.DataFrame | None:
+        """A model's prediction for each site; `chosen` marks the most stable of each adsorbate."""
+        return self.forecast.sites if self.forecast else None
 
     @property
     def stability(self) -> pd.DataFrame:
@@ -60,7 +71,7 @@ class Screening:
 
     @property
     def summary(self) -> dict[str, Any]:
-        return summarise(self.analysis)
+        return summarise(self.analysis) | ({"model": self.forecast.summary} if self.forecast else {})
 
     def levels(self, catalyst: str, potential: float = 0.0) -> pd.DataFrame:
         """Return the free-energy diagram of one catalyst's route, at a potential in V against RHE."""
@@ -88,12 +99,21 @@ class Screening:
         write_csv(self.free_energies, folder / "free-energies.csv")
         if self.analysis.stability.tests:
             write_csv(self.stability, folder / "stability.csv")
+        if self.forecast:
+            write_csv(self.forecast.sites, folder / "site-predictions.csv")
         (folder / "summary.json").write_text(to_json(self.summary) + "\n")
         self.study.write(folder)
         if report:
             from sabatier.report.screening import write_report
 
-            write_report(self.analysis, folder, figures, links)
+            write_report(self.analysis, folder, figures, links, self._portraits())
+
+    def _portraits(self) -> "Portraits | None":
+        if not (self.study.tree or self.forecast):
+            return None
+        from sabatier.workflows.portraits import portraits
+
+        return partial(portraits, self.study.tree, self.forecast)
 
     def __repr__(self) -> str:
         return repr(self.ranking.iloc[:10, :9])
@@ -119,27 +139,31 @@ class Audit:
         return {**content.pop("basis"), **content}
 
 
-def screen(table: Table, *, progress: Progress | None = None, **options: Unpack[Options]) -> Screening:
-    """Rank the catalysts of a table, a `study.toml` or a tree of DFT runs for a `reaction`.
+def screen(
+    table: Table, *, workers: int | None = None, progress: Progress | None = None, **options: Unpack[Options]
+) -> Screening:
+    """Rank for a `reaction` the catalysts of a table, a `study.toml`, a tree of DFT runs or a build.
 
-    The options are those of `sabatier screen`. Any table may be a DataFrame.
+    The options are those of `sabatier screen`. Any table may be a DataFrame, and `model` a loaded one.
     """
     study = open_study(table, options, progress)
     if study.reaction is None:
         raise InputError(
             f"Say which reaction to screen for: --reaction {listing(BUILT_IN, 20)}, or a .toml file."
         )
-    prepared = prepare(study)
-    settled = study.settings.model_copy(update={"energies": prepared.kind})
-    return Screening(
-        analyse(prepared.review, study.reaction, prepared.choices), replace(study, settings=settled)
-    )
+    prepared = prepare(study, workers, progress)
+    analysis = analyse(prepared.review, study.reaction, prepared.choices)
+    if study.files.keys() & {"input", "computed"}:
+        study = replace(study, settings=study.settings.model_copy(update={"energies": prepared.kind}))
+    return Screening(analysis, study, prepared.forecast)
 
 
-def check(table: Table, *, progress: Progress | None = None, **options: Unpack[Options]) -> Audit:
+def check(
+    table: Table, *, workers: int | None = None, progress: Progress | None = None, **options: Unpack[Options]
+) -> Audit:
     """Audit a table as `screen` would. Without a `reaction`, every adsorbate counts."""
     study = open_study(table, options, progress)
-    prepared = prepare(study)
+    prepared = prepare(study, workers, progress)
     review, names = prepared.review, prepared.review.table.names
     if study.reaction:
         analysis = analyse(review, study.reaction, prepared.choices)
@@ -156,8 +180,9 @@ def check(table: Table, *, progress: Progress | None = None, **options: Unpack[O
                 "reason": ["; ".join(filter(None, row)) for row in doubts.to_numpy()],
             }
         )
+        or_outside = ", or outside the model's domain" if prepared.forecast else ""
         findings = [
-            *about_rows("warning", "set apart", "Rows are implausible", reasons["catalyst"]),
+            *about_rows("warning", "set apart", "Rows are implausible" + or_outside, reasons["catalyst"]),
             *review.findings,
         ]
     set_apart = [{"catalyst": name, "reason": reason} for name, reason in reasons.itertuples(index=False)]

@@ -24,7 +24,7 @@ from sabatier.screening.stability.assessment import Stability, assess
 from sabatier.screening.stability.pourbaix import Pourbaix
 from sabatier.screening.summary import FORMAT
 from sabatier.workflows.prepare import prepare, service_of
-from sabatier.workflows.study import Table, open_study
+from sabatier.workflows.study import OpenStudy, Table, open_study
 
 _DOUBTED = "Implausible adsorption energies take no part in the resting state"
 
@@ -143,7 +143,7 @@ class _Adsorbed(NamedTuple):
     basis: Basis | None
 
 
-def _adsorbed(study: Study, catalysts: pd.DataFrame) -> _Adsorbed:
+def _adsorbed(study: OpenStudy, catalysts: pd.DataFrame) -> _Adsorbed:
     """Read the adsorption energies as `screen` does, but keep the catalysts that have none."""
     titles = [title for title in catalysts.columns if (h := parse_header(title)) and h.species in BLOCKERS]
     if not catalysts[titles].count().any():

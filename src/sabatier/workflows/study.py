@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import pandas as pd
 
@@ -17,6 +18,12 @@ from sabatier.core.toml_file import read_toml, validate
 from sabatier.io.study import FILE_SETTINGS, Settings, Study, file_name
 from sabatier.workflows.corrections import FREQUENCIES
 
+if TYPE_CHECKING:  # these bring in ASE, which tables do not need
+    from sabatier.collection import Collection
+    from sabatier.learning.model import Model
+    from sabatier.workflows.predictor import Predictor
+
+MODEL_FILE = "model.json"
 Table = StrPath | pd.DataFrame
 
 
@@ -24,6 +31,8 @@ class Options(TypedDict, total=False):
     """The options of `screen` and `check`. docs/screen.md describes each."""
 
     reaction: StrPath | None
+    model: "StrPath | Model | None"
+    computed: Table | None
     energies: str | None
     sheet: str | None
     references: Sequence[str] | None
@@ -45,7 +54,22 @@ class Options(TypedDict, total=False):
     hull_limit: float | None
 
 
-def open_study(table: Table, options: Mapping[str, Any], progress: Progress | None = None) -> Study:
+@dataclass(frozen=True)
+class OpenStudy(Study):
+    """A study with the `tree` of runs that was collected for it, and its model with the candidates."""
+
+    tree: "Collection | None" = None
+    predictor: "Predictor | None" = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*super().paths, *(self.predictor.paths if self.predictor else ())]
+
+    def write_folders(self, folder: Path) -> dict[str, str]:
+        return self.predictor.write(folder) if self.predictor else {}
+
+
+def open_study(table: Table, options: Mapping[str, Any], progress: Progress | None = None) -> OpenStudy:
     """Read every input once. Options override those of a study file."""
     overrides = {name: value for name, value in options.items() if value is not None}
     given, origin = {"input": table} | overrides, None
@@ -57,7 +81,15 @@ def open_study(table: Table, options: Mapping[str, Any], progress: Progress | No
         stored = read_toml(origin, Settings).model_dump(exclude_none=True)
         folder = Path(table).parent
         beside = {s: folder / file_name(value) for s, value in stored.items() if _names_a_file(s, value)}
+        if "model" in stored and (folder / file_name(stored["model"]) / MODEL_FILE).is_file():
+            beside["model"] = folder / file_name(stored["model"])
         given = stored | beside | overrides
+    if (model := given.get("model")) is not None:
+        given["model"] = os.fspath(model) if isinstance(model, str | os.PathLike) else "model"
+    elif "computed" in given:
+        raise InputError(
+            "--computed adds a table to a model's predictions. Give --model, or screen the table."
+        )
 
     inputs = {setting: value for setting, value in given.items() if _names_a_file(setting, value)}
     folders = {s: Path(str(inputs[s])) for s in ("input", "molecules") if _is_folder(inputs.get(s))}
@@ -65,10 +97,14 @@ def open_study(table: Table, options: Mapping[str, Any], progress: Progress | No
     names = {
         setting: files[setting].name if setting in files else str(folders[setting]) for setting in inputs
     }
-    study = Study(validate(given | names, Settings, "options"), files, origin, overridden=bool(overrides))
+    study = OpenStudy(validate(given | names, Settings, "options"), files, origin, overridden=bool(overrides))
+    if model is not None:
+        from sabatier.workflows.study_of_candidates import with_candidates
+
+        return with_candidates(study, model, folders, progress)
     if not folders:
         return study
-    from sabatier.workflows.study_of_runs import with_runs  # brings in ASE, which tables do not need
+    from sabatier.workflows.study_of_runs import with_runs
 
     return with_runs(study, folders, progress)
 

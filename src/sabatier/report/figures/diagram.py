@@ -12,6 +12,7 @@ from sabatier.report.typography import number, printable, typeset
 
 _HALF = 0.3  # of a level's width, in steps
 _UPRIGHT_STATES = 5
+_DASHED, _DOTTED = (0, (1, 0.6)), (0, (0.35, 0.6))
 
 
 @journal_style()
@@ -20,8 +21,10 @@ def diagram_plot(catalysts: Catalysts) -> Plot:
     mechanism, leader = catalysts.analysis.mechanism, catalysts.ranked.iloc[0]
     route = list(mechanism.reaction.routes).index(leader["route"])
     states, energies = mechanism.states(route), catalysts.energies.head(1)
-    estimates = set(catalysts.estimated.columns[catalysts.estimated.iloc[0]])
-    estimated = [bool(estimates.intersection(state.split(" + "))) for state in states]
+    estimated, predicted = (
+        [bool(cells.iloc[0].filter(state.split(" + ")).any()) for state in states]
+        for cells in (catalysts.estimated, catalysts.predicted)
+    )
     limiting = leader["limiting_potential"]
     at_zero, at_limit = (mechanism.levels(energies, route, potential)[0] for potential in (0, limiting))
 
@@ -34,7 +37,8 @@ def diagram_plot(catalysts: Catalysts) -> Plot:
     slant: Style = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     axes.set_xticks(x, [printable(typeset(state), 14) for state in states], **slant)
     axes.spines[["right", "top"]].set_visible(False)
-    dashes: Style = {"linestyles": [(0, (1, 0.6)) if is_estimate else "solid" for is_estimate in estimated]}
+    kinds = zip(estimated, predicted, strict=True)
+    dashes: Style = {"linestyles": [_DASHED if e else _DOTTED if p else "solid" for e, p in kinds]}
     keys: list[Artist] = []
     for levels, colour, potential in ((at_zero, GREY, "0"), (at_limit, BLUE, number(limiting, 3))):
         ends = np.column_stack([x - _HALF, x + _HALF]).ravel()
@@ -50,8 +54,11 @@ def diagram_plot(catalysts: Catalysts) -> Plot:
     numbers = {"state": states, "free_energy_at_0_V": at_zero, "free_energy_at_limiting_potential": at_limit}
     return canvas.plot(
         "free-energy",
-        pd.DataFrame({"catalyst": leader["catalyst"], **numbers, "estimated": estimated}),
+        pd.DataFrame(
+            {"catalyst": leader["catalyst"], **numbers, "estimated": estimated, "predicted": predicted}
+        ),
         f"Free-energy diagram of {printable(leader['catalyst'], 60)}.",
         f"Levels are at 0 V and at the limiting potential, {number(limiting, 3)} V against RHE.",
         "A dashed level is an estimate." if any(estimated) else "",
+        "A dotted level is a prediction." if any(predicted) else "",
     )

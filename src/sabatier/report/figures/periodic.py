@@ -25,7 +25,9 @@ def periodic_plots(catalysts: Catalysts) -> list[Plot]:
     sites = _sites(catalysts.ranking)
     # The ranking is best first, so this keeps the best catalyst of each metal on each support.
     best = sites.drop_duplicates(["support", "metal"]).join(
-        catalysts.ranking[["catalyst", "rank", "limiting_potential", "estimated"]]
+        catalysts.ranking[["catalyst", "rank", "limiting_potential", "estimated"]].assign(
+            predicted=catalysts.on_prediction
+        )
     )
     supports = best.loc[best["rank"].notna(), "support"].unique()
     if best["metal"].nunique() < 2 or not len(supports):
@@ -69,7 +71,8 @@ def periodic_plot(
         centred: Style = {"ha": "center", "color": ink if has_rank else GREY}
         axes.text(x, y - 0.03, str(symbol), size=7.5, weight="bold" if has_rank else "normal", **centred)
         if has_rank:
-            value = number(cell["limiting_potential"]) + ("†" if cell["estimated"] else "")
+            mark = "‡" if cell["predicted"] else "†" if cell["estimated"] else ""
+            value = number(cell["limiting_potential"]) + mark
             axes.text(x, y + 0.3, value, size=6, **centred)
         elif pd.notna(cell["row"]):
             axes.text(x, y + 0.3, "×", size=6, **centred)
@@ -84,6 +87,7 @@ def periodic_plot(
         f"Limiting potential of each metal{f' on {printable(support, 60)}' if support else ''}.",
         "Darker is better.",
         "† uses an estimate." if (sites["estimated"] != "").any() else "",
+        "‡ uses a prediction." if sites["predicted"].any() else "",
         "× is set apart." if sites["rank"].isna().any() else "",
         *notes,
     )

@@ -15,8 +15,8 @@ from sabatier.report.figures.canvas import BLUE, INK, Canvas, inks_on
 from sabatier.report.typography import label
 from sabatier.screening.mechanism import Floats
 
-COMPUTED, ESTIMATED, SET_APART = "computed", "uses an estimate", "set apart"
-_MARKERS = {COMPUTED: ("o", 3.8), ESTIMATED: ("D", 3.2), SET_APART: ("X", 4.2)}
+COMPUTED, ESTIMATED, PREDICTED, SET_APART = "computed", "uses an estimate", "predicted", "set apart"
+_MARKERS = {COMPUTED: ("o", 3.8), ESTIMATED: ("D", 3.2), PREDICTED: ("^", 3.8), SET_APART: ("X", 4.2)}
 _FADED = "0.49"
 _CROWD = 300
 # In points. A letter is about 0.6 of the font size wide.
@@ -26,10 +26,12 @@ _DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(16
 
 
 def points_of(catalysts: Catalysts, x: pd.Series, y: pd.Series, species: Sequence[str] = ()) -> pd.DataFrame:
-    """Tabulate the catalysts to draw. An estimate on a catalyst's route or of `species` marks it."""
+    """Tabulate the catalysts to draw. An estimate or prediction on its route or of `species` marks one."""
     rows = catalysts.drawn
     estimated = (rows["estimated"] != "") | catalysts.estimated.loc[rows.index, list(species)].any(axis=1)
-    standing = np.select([rows["rank"].isna(), estimated], [SET_APART, ESTIMATED], COMPUTED)
+    predicted = (catalysts.on_prediction | catalysts.predicted[list(species)].any(axis=1)).loc[rows.index]
+    marks = [rows["rank"].isna(), predicted, estimated]
+    standing = np.select(marks, [SET_APART, PREDICTED, ESTIMATED], COMPUTED)
     return rows[["catalyst"]].assign(x=x, y=y, standing=standing).dropna()
 
 

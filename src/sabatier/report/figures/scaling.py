@@ -8,6 +8,7 @@ from sabatier.report.figures.canvas import BOTTOM, INK, LEFT, Canvas, energy_lab
 from sabatier.report.figures.points import (
     COMPUTED,
     ESTIMATED,
+    PREDICTED,
     draw_points,
     point_keys,
     points_of,
@@ -67,8 +68,11 @@ def _panel(
     x, title = _abscissa(relation, sound)
     points = points_of(catalysts, x, sound[relation.species])
     # Here only the panel's own energies count, not the rest of the catalyst's route.
-    estimated = catalysts.estimated.loc[points.index, [relation.species, *relation.slopes]].any(axis=1)
-    points = points.assign(standing=np.where(estimated, ESTIMATED, COMPUTED), fit=relation.predict(sound))
+    own = [relation.species, *relation.slopes]
+    marks = [cells.loc[points.index, own].any(axis=1) for cells in (catalysts.estimated, catalysts.predicted)]
+    points = points.assign(
+        standing=np.select(marks, [ESTIMATED, PREDICTED], COMPUTED), fit=relation.predict(sound)
+    )
     axes = canvas.axes(box, title, energy_label(relation.species), ticks=4)
     axes.xaxis.label.set_fontsize(7)
     axes.yaxis.label.set_fontsize(7)

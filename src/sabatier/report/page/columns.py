@@ -25,6 +25,7 @@ _KNOWN: dict[str, tuple[str, str, int | None]] = {
     "stable": ("Stable", "", None),
     "limiting_step": ("Limiting step", "", None),
     "estimated": ("Estimated", "", None),
+    "predicted": ("Predicted", "", None),
     "flags": ("Flags", "", None),
     "pareto": ("Pareto front", "", None),
     "stability_margin": ("Stability margin", "eV", 3),
@@ -94,9 +95,10 @@ def table_columns(catalysts: Catalysts) -> list[Column]:
         for name in results
         if name not in known
     ]
+    marks = {"estimated": catalysts.estimated, "predicted": catalysts.predicted, "doubted": catalysts.doubted}
     for species, energies in catalysts.energies.items():
         columns.append(Column(f"energy {species}", energies, f"ΔG({species})", "eV", 3))
-        for mark, rows in {"estimated": catalysts.estimated, "doubted": catalysts.doubted}.items():
+        for mark, rows in marks.items():
             if rows[species].any():
                 columns.append(Column(f"{mark} energy {species}", rows[species].astype(int), decimals=0))
     if "metal" in catalysts.stability:

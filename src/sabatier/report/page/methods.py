@@ -60,9 +60,9 @@ def _estimates(analysis: Analysis) -> list[str]:
     sentences = [
         f"{finding.message.partition(': ')[0]}." if finding.catalysts else finding.message
         for finding in analysis.review.findings
-        if finding.topic == "estimate"
+        if finding.topic in ("model", "solvent", "offset", "estimate")
     ]
-    if predicted := int((analysis.review.table.origin == Origin.PREDICTED.value).to_numpy().sum()):
+    if predicted := int(analysis.review.table.predicted.to_numpy().sum()):
         sentences.append(f"A model predicted {predicted:,} of the energies.")
     return sentences
 
@@ -73,9 +73,9 @@ def _ranking(catalysts: Catalysts) -> list[str]:
     if filtered := len(analysis.review.table.names) - len(catalysts.ranking):
         sentences.append(f"Filters removed {counted(filtered, 'row')}.")
     if apart := len(catalysts.set_apart):
-        sentences.append(
-            f"We left {counted(apart, 'row')} unranked as implausible, incomplete, repeated or stalled."
-        )
+        faults = ["implausible", "incomplete", "repeated", "stalled"]
+        faults += ["outside the model's domain"] if catalysts.has_predictions else []
+        sentences.append(f"We left {counted(apart, 'row')} unranked as {series(faults, 'or')}.")
     if analysis.rivals:
         sentences.append(
             "Selectivity is the margin in limiting potential over "

@@ -30,7 +30,7 @@ class Payload:
     omitted_columns: int
 
 
-def pack(catalysts: Catalysts, plots: list[Plot], room: int) -> Payload:
+def pack(catalysts: Catalysts, plots: list[Plot], gallery: dict[str, Any] | None, room: int) -> Payload:
     """Fit the data into `room` bytes. The input's own columns give way first, and then the last rows."""
     analysis = catalysts.analysis
     common = {
@@ -39,6 +39,8 @@ def pack(catalysts: Catalysts, plots: list[Plot], room: int) -> Payload:
         "sheShift": None if analysis.ph is None else -NERNST * analysis.ph,
         "routes": _routes(analysis.mechanism),
         "pourbaix": pourbaix_data(catalysts),
+        "descriptors": analysis.descriptors,
+        "gallery": gallery,
         "spots": {plot.name: plot.spots for plot in plots},
     }
     every, rows = table_columns(catalysts), min(len(catalysts.ranking), MAX_ROWS)

@@ -16,11 +16,13 @@ from sabatier.report import typography
 from sabatier.report.catalysts import Catalysts
 from sabatier.report.figures.canvas import span
 from sabatier.report.figures.pourbaix import state_name
+from sabatier.report.page.gallery import gallery
 from sabatier.report.page.methods import VERSION, methods_paragraph
 from sabatier.report.page.payload import pack
 from sabatier.report.page.survival import fate
 from sabatier.report.page.verdict import verdict_on
 from sabatier.report.plot import Plot
+from sabatier.report.portraits import Portraits
 from sabatier.screening.stability.sintering import format_duration
 from sabatier.screening.uncertainty import COVERAGE, TOP
 
@@ -31,7 +33,8 @@ _FRAME_BYTES = 500_000
 _LEAD_FIGURES = ("volcano-activity", "free-energy")
 _ASSETS = Path(__file__).with_name("assets")
 # Each uses only those before it.
-_SCRIPTS = ("text", "data", "table", "diagram", "pourbaix", "figures", "main")
+_SCRIPTS = ("text", "data", "table", "diagram", "pourbaix", "viewer", "portrait", "figures", "main")
+_STYLES = ("base", "summary", "explorer", "portrait")
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,25 @@ class InlineFigure:
     width: float
 
 
-def render_page(catalysts: Catalysts, plots: list[Plot], formats: list[str], links: Mapping[str, str]) -> str:
+def render_page(
+    catalysts: Catalysts,
+    plots: list[Plot],
+    formats: list[str],
+    links: Mapping[str, str],
+    portraits: Portraits | None = None,
+) -> str:
     # The script draws the Pourbaix diagram of any catalyst, so the page needs none of the files.
-    figures = {plot.name: _inline(plot, plot.name) for plot in plots if not plot.name.startswith("pourbaix")}
+    figures = {plot.name: inline(plot, plot.name) for plot in plots if not plot.name.startswith("pourbaix")}
     has_diagrams = len(figures) < len(plots)
     if leads := [plot for name in _LEAD_FIGURES for plot in plots if plot.name == name]:
-        figures["lead"] = _inline(leads[0], "lead")
-    room = MAX_BYTES - _FRAME_BYTES - sum(len(figure.svg.encode()) for figure in figures.values())
-    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+        figures["lead"] = inline(leads[0], "lead")
+    pictured = gallery(portraits, catalysts.ranking["catalyst"].tolist()) if portraits else None
+    viewer = asset("3dmol/3Dmol-min.js") if pictured and pictured["elements"] else ""
+    room = MAX_BYTES - _FRAME_BYTES - len(viewer) - sum(len(f.svg.encode()) for f in figures.values())
+    script = '"use strict";\n' + "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
     top = catalysts.ranked.head(TOP)
     return (
-        _environment()
+        environment()
         .get_template("page.html")
         .render(
             catalysts=catalysts,
@@ -68,15 +79,22 @@ def render_page(catalysts: Catalysts, plots: list[Plot], formats: list[str], lin
             formats=formats,
             links=links,
             methods=methods_paragraph(catalysts),
-            payload=pack(catalysts, plots, room),
-            style=Markup("\n".join(_asset(f"{name}.css") for name in ("base", "summary", "explorer"))),
+            payload=pack(catalysts, plots, pictured, room),
+            gallery=pictured,
+            style=Markup("\n".join(asset(f"{name}.css") for name in _STYLES)),
             script=Markup(script),
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            viewer=Markup(viewer),
+            viewer_licence=asset("3dmol/LICENSE"),
+            script_hashes=[_hash(text) for text in (viewer, script) if text],
         )
     )
 
 
-def _inline(plot: Plot, prefix: str) -> InlineFigure:
+def _hash(script: str) -> str:
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
+def inline(plot: Plot, prefix: str) -> InlineFigure:
     """Strip an SVG of what belongs to a file, and start its ids with `prefix`, to keep them unique."""
     svg = plot.svg.decode()
     svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
@@ -92,20 +110,20 @@ def _inline(plot: Plot, prefix: str) -> InlineFigure:
     return InlineFigure(plot.name, Markup(svg), title + stop, caption, plot.figure.get_figwidth())
 
 
-def _asset(name: str) -> str:
+def asset(name: str) -> str:
     return (_ASSETS / name).read_text("utf-8")
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    templates = Environment(
         loader=FileSystemLoader(_ASSETS),
         autoescape=True,
         undefined=StrictUndefined,
     )
-    environment.globals |= {"version": VERSION, "coverage": typography.percent(COVERAGE)}
-    environment.tests |= {"starting_with": str.startswith, "known": pd.notna}
-    environment.filters |= {
+    templates.globals |= {"version": VERSION, "coverage": typography.percent(COVERAGE)}
+    templates.tests |= {"starting_with": str.startswith, "known": pd.notna}
+    templates.filters |= {
         "prose": lambda text: typography.as_html(typography.with_symbols(text)),
         "name": lambda text, most=60: typography.as_html(typography.printable(text, most)),
         "printable": typography.printable,
@@ -119,4 +137,4 @@ def _environment() -> Environment:
         "state": state_name,
         "thousands": "{:,}".format,
     }
-    return environment
+    return templates

@@ -19,6 +19,7 @@ _MEANINGS = {
     "slow chemical step": "A chemical step is so far uphill that it would be slow.",
     "negative overpotential": "An uphill chemical step makes the overpotential negative.",
     "off scaling": "It departs from scaling: a discovery or an error.",
+    "lower site predicted": "The model expects a more stable site than any that was computed.",
     "duplicate": "Another row has the same name or the same energies.",
 }
 
@@ -126,10 +127,14 @@ def _how_sure(catalysts: Catalysts, leader: pd.Series) -> list[Remark]:
     remarks = []
     if len(catalysts.ranked) > TOP:
         remarks.append(Remark(f"Its chance of being in the top ten is {percent(leader['top_ten_chance'])}."))
-    if estimates := leader["estimated"].split():
-        remarks.append(Remark(f"It rests on an estimate of {series(estimates)}.", True))
+    origins = {"a prediction": leader["predicted"] if catalysts.has_predictions else ""}
+    origins["an estimate"] = leader["estimated"]
+    if grounds := [f"{origin} of {series(names.split())}" for origin, names in origins.items() if names]:
+        remarks.append(Remark(f"It rests on {', and '.join(grounds)}.", True))
     else:
         remarks.append(Remark("Its potential rests on no estimate."))
+    if any(f.topic == "solvent" and f.level == "warning" for f in catalysts.analysis.findings):
+        remarks.append(Remark("The model knows no solvent.", True))
     terms = catalysts.analysis.sensitivity
     # The terms move the whole ranking, so they say nothing of a leader that a filter made.
     if terms and leader["rank"] == 1 and len(catalysts.ranked) > 1:

@@ -1,5 +1,7 @@
 // The ranking, one array a column. A row is known by its position in the ranking.
 
+const ORIGIN_MARKS = { estimated: "†", predicted: "‡" };
+
 class Column {
   constructor({ values, labels = null, ...description }) {
     Object.assign(this, description, { labels });
@@ -55,6 +57,11 @@ class Data {
     return this.columns.get(key)?.text(row) ?? "";
   }
 
+  /** Say whether a column's number is "estimated" or "predicted"; a computed one gives nothing. */
+  origin(key, row) {
+    return Object.keys(ORIGIN_MARKS).find((origin) => this.value(`${origin} ${key}`, row));
+  }
+
   typeset(text, lower) {
     return subscripted(text, this.formula, lower);
   }
@@ -64,7 +71,9 @@ class Data {
     const rank = this.value("rank", row);
     const facts = [Number.isNaN(rank) ? "set apart" : `rank ${rank.toLocaleString("en")}`];
     if (!Number.isNaN(this.value("limiting_potential", row))) facts.push(`${this.text("limiting_potential", row)} V`);
-    if (this.text("estimated", row)) facts.push(`${this.text("estimated", row)} estimated`);
+    for (const origin of Object.keys(ORIGIN_MARKS)) {
+      if (this.text(origin, row)) facts.push(`${this.text(origin, row)} ${origin}`);
+    }
     return [element("b", {}, ...this.typeset(this.text("catalyst", row))), ` · ${facts.join(" · ")}`];
   }
 }

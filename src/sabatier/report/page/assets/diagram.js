@@ -6,10 +6,11 @@ const SLIDER_MARGIN = 1;
 const SLIDER_LIMIT = 10;
 // In eV. Levels and potentials are rounded to a thousandth, so a smaller rise may be none.
 const LEVEL_TOLERANCE = 0.002;
+const LEVEL_STYLES = { estimated: "estimate", predicted: "prediction" };
 const FACTS = [
   "rank", "limiting_potential", "limiting_potential_low", "limiting_potential_high", "overpotential",
   "top_ten_chance", "selectivity", "limiting_step", "chemical_step", "chemical_step_energy", "route",
-  "stable", "resting_state", "estimated", "flags", "direction",
+  "stable", "resting_state", "estimated", "predicted", "flags", "direction",
 ];
 
 class Profile {
@@ -70,7 +71,7 @@ class Profile {
     const line = (kind, from, to, start, end = start) =>
       shape("line", { class: kind, x1: x(from), x2: x(to), y1: y(start), y2: y(end) });
     const rises = levels.slice(1).map((level, i) => level - levels[i]);
-    const estimated = states.map((state) => state.species.some((s) => data.value(`estimated energy ${s}`, this.row)));
+    const origins = states.map((state) => state.species.map((s) => data.origin(`energy ${s}`, this.row)).find(Boolean));
     const step = data.value("limiting_step_number", this.row);
     const ghost = atZero.map((level, i) => `${x(i - 0.3)},${y(level)} ${x(i + 0.3)},${y(level)}`);
 
@@ -83,12 +84,12 @@ class Profile {
         line(rise > LEVEL_TOLERANCE ? "link uphill" : "link", i + 0.3, i + 0.7, levels[i], levels[i + 1]),
       ),
       ...levels.flatMap((level, i) => [
-        line(estimated[i] ? "level estimate" : "level", i - 0.3, i + 0.3, level),
+        line(`level ${LEVEL_STYLES[origins[i]] ?? ""}`, i - 0.3, i + 0.3, level),
         shape("text", { class: "value", x: x(i), y: y(level) - 8 }, number(level, 2)),
         shape("text", { class: "state", x: x(i), y: FRAME.bottom + 28 }, ...data.typeset(states[i].label, lowered)),
       ]),
     );
-    byId("diagram-note").textContent = diagramNote(rises, estimated);
+    byId("diagram-note").textContent = diagramNote(rises, origins);
   }
 }
 
@@ -123,11 +124,12 @@ function axis(y) {
   ];
 }
 
-function diagramNote(rises, estimated) {
+function diagramNote(rises, origins) {
   const uphill = rises.filter((rise) => rise > LEVEL_TOLERANCE).length;
   const worst = `${number(Math.max(...rises), 2)} eV`;
   const few = ["No step is uphill", `One step is uphill, by ${worst},`];
   const verdict = few[uphill] ?? `${uphill} steps are uphill, by up to ${worst},`;
-  const dashed = estimated.includes(true) ? " A dashed level is an estimate." : "";
-  return `${verdict} at this potential. The grey line is at 0 V.${dashed}`;
+  const dashed = origins.includes("estimated") ? " A dashed level is an estimate." : "";
+  const dotted = origins.includes("predicted") ? " A dotted level is a prediction." : "";
+  return `${verdict} at this potential. The grey line is at 0 V.${dashed}${dotted}`;
 }

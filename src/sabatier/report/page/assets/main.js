@@ -4,6 +4,7 @@ function start(data) {
   const table = new Table(data);
   const profile = new Profile(data);
   const pourbaix = data.pourbaix && new Pourbaix(data);
+  const portrait = data.gallery && new Portrait(data);
   const figures = [...document.querySelectorAll(".drawing")].map((node) => new Figure(node, data, pick));
   let profileInView = false;
 
@@ -11,6 +12,7 @@ function start(data) {
     table.selected = row;
     profile.show(row);
     pourbaix?.show(row);
+    portrait?.show(row);
     for (const figure of figures) figure.mark(row);
     for (const node of document.querySelectorAll("[data-row]")) {
       node.closest("tr").classList.toggle("selected", Number(node.dataset.row) === row);

@@ -15,7 +15,7 @@ class Pourbaix {
     return this.states[Object.hasOwn(this.states, metal) ? metal : ""].flatMap((state) => {
       const own = state.column ? state.factor * data.value(state.column, row) : 0;
       if (Number.isNaN(own) || data.value(`doubted ${state.column}`, row)) return [];
-      const label = state.label + (data.value(`estimated ${state.column}`, row) ? "†" : "");
+      const label = state.label + (data.origin(state.column, row) ? "†" : "");
       return [{ ...state, label, plane: [state.plane[0], state.plane[1], state.plane[2] + own] }];
     });
   }

@@ -72,7 +72,8 @@ class Table {
       return element("th", { scope: "row" }, button);
     }
     if (column.labels) return element("td", { title: text }, ...this.data.typeset(text));
-    if (this.data.value(`estimated ${column.key}`, row)) return element("td", { class: "number estimate" }, `†${text}`);
+    const origin = this.data.origin(column.key, row);
+    if (origin) return element("td", { class: "number estimate", title: origin }, ORIGIN_MARKS[origin] + text);
     return element("td", { class: "number" }, text);
   }
 }

@@ -1,0 +1,64 @@
+"""What the report shows of a predicted catalyst: its most stable sites, their rivals, and the reasons."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from ase import Atoms
+
+from sabatier.chemistry.species import BARE
+from sabatier.learning.examples import Examples
+from sabatier.learning.explanations.contributions import contributions
+from sabatier.learning.model import Model
+from sabatier.report.portraits import Explanation, Portrait, SiteEnergy, State
+from sabatier.structures.covered import ADSORBATE_TAG
+from sabatier.workflows.prepare_predicted import Forecast
+
+# Each explanation takes a prediction for every atom near the adsorbate.
+MOST_EXPLAINED = 20
+_MOST_PARTS = 8
+
+
+def predicted_portraits(forecast: Forecast, names: Sequence[str]) -> Iterator[Portrait]:
+    sites = forecast.sites[forecast.sites["group"].isin(names)]
+    best = sites[sites["chosen"]]
+    explained = set(best.loc[best["group"].isin(names[:MOST_EXPLAINED]), "id"])
+    structures: dict[str, Atoms] = {}
+    explanations: dict[str, Explanation] = {}
+    for examples in forecast.predictor.examples(best["id"]):
+        structures |= zip(examples.labels["id"], examples.structures or (), strict=False)
+        explanations |= _explained(forecast.predictor.model, examples, explained)
+
+    rivals: dict[tuple[str, str], list[SiteEnergy]] = defaultdict(list)
+    shift, labels = sites["free_energy"] - sites["prediction"], sites.get("site", sites["id"]).fillna("")
+    columns = (labels, sites["free_energy"], sites["low"] + shift, sites["high"] + shift)
+    marks = (sites["in_domain"], sites["chosen"])
+    for group, species, *site in zip(sites["group"], sites["adsorbate"], *columns, *marks, strict=True):
+        rivals[group, species].append(SiteEnergy(*site))
+
+    states: dict[str, dict[str, State]] = defaultdict(dict)
+    for name, group, species, reason in best[["id", "group", "adsorbate", "reason"]].to_numpy():
+        atoms = structures.get(name)
+        if atoms is not None and not states[group]:
+            states[group][BARE] = State("As built, and not relaxed.", _bare(atoms))
+        caption = f"Predicted for {name}, as built." + (f" Out of domain: {reason}." if reason else "")
+        states[group][species] = State(caption, atoms, rivals[group, species], explanations.get(name))
+    return (Portrait(states[name]) for name in names)
+
+
+def _explained(model: Model, examples: Examples, ids: Collection[str]) -> dict[str, Explanation]:
+    some = examples[np.flatnonzero(examples.labels["id"].isin(ids))]
+    removed = "each orbital's DOS" if some.dos is not None else "each atom near the adsorbate"
+    caption = (
+        f"How the prediction moves without {removed}. Where it rises, that part strengthens the bond. "
+        "The changes do not add up, and they describe the model, not the physics."
+    )
+    return {
+        name: Explanation(caption, [(str(part), change) for part, change in found.head(_MOST_PARTS).items()])
+        for name, found in zip(some.labels["id"], contributions(model, some), strict=True)
+        if len(found)
+    }
+
+
+def _bare(atoms: Atoms) -> Atoms:
+    slab = atoms.get_tags() != ADSORBATE_TAG
+    return Atoms(atoms.numbers[slab], atoms.positions[slab], cell=atoms.cell, pbc=atoms.pbc)

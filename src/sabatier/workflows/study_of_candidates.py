@@ -1,0 +1,102 @@
+"""Fill a study with a model, the candidates that `build` wrote, and the runs that have finished in it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from sabatier.chemistry.references import STANDARD, scale_of_molecules
+from sabatier.chemistry.species import is_adsorbate
+from sabatier.collection import Collection, collect_runs
+from sabatier.compute.folder import RUNS
+from sabatier.core.errors import InputError, listing
+from sabatier.core.files import StrPath
+from sabatier.core.parallel import Progress
+from sabatier.core.source import Source
+from sabatier.io.dft.record import RECORD
+from sabatier.learning.model import Model
+from sabatier.workflows.predictor import COMPUTED_SITES, Predictor
+from sabatier.workflows.study import OpenStudy
+from sabatier.workflows.study_of_runs import skipped_runs, with_runs
+
+
+def with_candidates(
+    study: OpenStudy, model: Model | StrPath, folders: Mapping[str, Path], progress: Progress | None
+) -> OpenStudy:
+    """Open the folder that stands for `input`. Nothing is predicted yet."""
+    if "input" not in folders:
+        raise InputError(
+            f"{study.settings.input}: --model needs the folder that `sabatier build` wrote. "
+            "Give that first, and a table of energies with --computed."
+        )
+    folder, gases = folders["input"], {s: path for s, path in folders.items() if s == "molecules"}
+    study = _with_stated_reference(study)
+    predictor = Predictor.open(folder, model, study.settings.model_reference)
+    study = replace(study, predictor=predictor)
+    has_runs = any((folder / RUNS).glob(f"*/*/*/{RECORD}"))
+    if "computed" in study.files:
+        unread = [f"The runs in {folder} are not read, since --computed is given."] if has_runs else []
+        return with_runs(_noted(study, unread), gases, progress)
+    if study.settings.molecules and not has_runs:
+        raise InputError("--molecules is for computed energies. Give those with --computed, or leave it out.")
+    if not has_runs:
+        return study
+    tree = collect_runs(folder, progress=progress)
+    study = with_runs(replace(study, tree=tree, runs=tree.runs), gases, progress)
+    return _with_energies(_noted(study, [*tree.notes, *skipped_runs(tree.runs)]), tree, predictor)
+
+
+def _with_stated_reference(study: OpenStudy) -> OpenStudy:
+    """Without a table for them to describe, --energies and --references describe the model."""
+    settings = study.settings
+    if "computed" in study.files or not (settings.energies or settings.references):
+        return study
+    if settings.energies not in ("electronic", "free"):
+        raise InputError("A model gives electronic or free energies. Say which with --energies.")
+    stated = " ".join([settings.energies, *(settings.references or STANDARD)])
+    update = {"energies": None, "references": [], "model_reference": stated}
+    return replace(study, settings=settings.model_copy(update=update))
+
+
+def _with_energies(study: OpenStudy, tree: Collection, predictor: Predictor) -> OpenStudy:
+    """Add the energies that are ready. A campaign that is under way may lack any of them."""
+    energies = tree.energies.dropna(axis="columns", how="all")
+    species = list(filter(is_adsorbate, energies.columns))
+    if not study.settings.molecules:
+        scale = scale_of_molecules(dict.fromkeys(tree.molecules["species"], 0.0))
+        if waiting := [name for name in species if not scale.covers(name)]:
+            cause = f"The computed {listing(waiting)} must wait for the reference molecules"
+            study = _noted(study, [f"{cause}: `sabatier run {tree.root} --only 'gas_*'`."])
+            energies, species = energies.drop(columns=waiting), [s for s in species if s not in waiting]
+    energies = energies[energies[species].notna().any(axis=1)]
+    if energies.empty:
+        files = {setting: source for setting, source in study.files.items() if setting != "molecules"}
+        return replace(study, files=files, settings=study.settings.model_copy(update={"molecules": None}))
+
+    sound = tree.runs[(tree.runs["role"] == "adsorbate") & (tree.runs["status"] != "skipped")]
+    tried = _ids(sound["path"]).groupby(sound["catalyst"]).agg(lambda ids: " ".join(dict.fromkeys(ids)))
+    names = energies["catalyst"].map(group_names(tree, predictor))
+    energies = energies.assign(**{COMPUTED_SITES: energies["catalyst"].map(tried), "catalyst": names})
+    files = {**study.files, "computed": Source.of_table(str(tree.root / "energies.csv"), energies)}
+    if not study.settings.molecules:
+        files["molecules"] = Source.of_table(str(tree.root / "molecules.csv"), tree.molecules)
+    settings = study.settings.model_copy(update={"energies": "total", "method": dict(tree.method)})
+    return replace(study, files=files, settings=settings)
+
+
+def group_names(tree: Collection, predictor: Predictor) -> dict[str, str]:
+    """Map the name that `collect` gives each catalyst to the one that `build` gave it."""
+    bare = tree.runs[(tree.runs["role"] == "surface") & (tree.runs["status"] == "used")]
+    groups = _ids(bare["path"]).map(predictor.labels.set_index("id")["group"]).fillna(bare["catalyst"])
+    return dict(zip(bare["catalyst"], groups, strict=True))
+
+
+def _ids(paths: pd.Series) -> pd.Series:
+    """Take the id from each runs/GROUP/ID/STAGE."""
+    return paths.map(lambda path: PurePosixPath(path).parent.name).astype("str")
+
+
+def _noted(study: OpenStudy, notes: list[str]) -> OpenStudy:
+    notes = list(dict.fromkeys([*study.settings.notes, *notes]))
+    return replace(study, settings=study.settings.model_copy(update={"notes": notes}))

@@ -55,5 +55,7 @@ def predict(
         print_text(f"The reference of {target.name}: {target.reference.text}")
     if loaded.relaxed:
         print_text("This model needs relaxed structures. Its intervals do not hold for others.")
+    elif loaded.relaxed is None:
+        print_text("The training data did not say if they were relaxed. Give structures of the same kind.")
     if out or len(table) > SHOWN:
         print_text(f"Wrote {out}" if out else "Give --out FILE.csv for all of them.")

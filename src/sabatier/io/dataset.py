@@ -25,6 +25,7 @@ from sabatier.io.csv_output import write_csv
 from sabatier.io.extxyz import write_frames
 from sabatier.io.frames import read_frames
 from sabatier.io.labels import read_labels
+from sabatier.io.shared_curves import read_curves
 from sabatier.structures.covered import Covered
 
 FORMAT = 1
@@ -140,7 +141,8 @@ def read_about(folder: Path) -> dict[str, Any]:
 def read_densities(path: Path) -> tuple[list[str], Densities, DosLayout]:
     """Return the ids, the DOS and its axes from a dos.npz."""
     with _reading(path), path.open("rb") as file:
-        arrays = dict(np.load(file, allow_pickle=False))
+        stored = np.load(file, allow_pickle=False)
+        arrays = {name: stored[name] for name in stored if name != "dos"}
         ids = arrays["id"].astype(str).tolist()
         free = zip(map(str, arrays.get("adsorbates", ())), arrays.get("adsorbate_dos", ()), strict=True)
         layout = DosLayout(
@@ -149,7 +151,7 @@ def read_densities(path: Path) -> tuple[list[str], Densities, DosLayout]:
             dict(free),
             tuple(map(str, arrays.get("adsorbate_channels", ()))),
         )
-        dos = arrays["dos"].astype(np.float32, copy=False)
+        dos = read_curves(path, "dos")
     if dos.shape != (shape := (len(ids), len(layout.channels), len(layout.energy))):
         raise InputError(f"{path}: dos has shape {dos.shape}, but its axes need {shape}. Write it again.")
     return ids, dos, layout

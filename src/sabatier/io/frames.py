@@ -129,9 +129,9 @@ def _parsed(batch: list[_Frame], path: Path) -> Iterator[Atoms]:
 
 def _columns(lines: list[str], properties: str) -> dict[str, np.ndarray]:
     dtype, width = _layout(properties)
-    table = np.loadtxt(lines, dtype, comments=None, usecols=range(width), ndmin=1)
-    if len(table) != len(lines):
+    if any(map(str.isspace, lines)):
         raise ValueError("a line is empty")
+    table = np.loadtxt(lines, dtype, comments=None, usecols=range(width), ndmin=1)
     columns = {name: table[name] for name in dtype.names or ()}
     for name, column in columns.items():
         if column.dtype == _TYPES["L"]:

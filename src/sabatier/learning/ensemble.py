@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from sabatier import __version__
 from sabatier.core.errors import InputError
 from sabatier.learning.domain import SAMPLE, Reach
 from sabatier.learning.examples import Floats, Rows
@@ -80,7 +80,7 @@ class Ensemble:
             relaxed=examples.provenance.relaxed if reads_geometry else False,
         )
         record = Record(
-            version=__version__,
+            version=version("sabatier"),
             model=problem.name,
             settings=problem.learner.settings.model_dump(mode="json"),
             members=len(members),

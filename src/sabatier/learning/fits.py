@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,7 +17,6 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 from threadpoolctl import threadpool_limits
 
-from sabatier import __version__
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress, default_workers, parallel_map
@@ -84,7 +84,7 @@ def packed(state: State) -> bytes:
 
 def _name(problem: Problem, fit: Fit) -> str:
     learner = problem.learner
-    settled_by = (__version__, problem.name, problem.checksum, learner.settings, fit.seed, fit.effort)
+    settled_by = (version("sabatier"), problem.name, problem.checksum, learner.settings, fit.seed, fit.effort)
     digest = hashlib.sha256(repr(settled_by).encode() + fit.rows.tobytes() + packed(fit.start or {}))
     digest.update(Path(inspect.getfile(type(learner))).read_bytes())
     return digest.hexdigest()[:32]

@@ -11,14 +11,17 @@ from ase import Atoms
 from ase.data import chemical_symbols
 from numpy.typing import NDArray
 
-from sabatier.chemistry.species import adsorbate_name, composition
+from sabatier.chemistry.species import adsorbate_name, composition, is_common
 from sabatier.core.errors import InputError
 from sabatier.learning.examples import Examples
 from sabatier.structures.adsorbate import ADSORBATE_ELEMENTS, describe_adsorbate
 from sabatier.structures.covered import ADSORBATE_TAG
+from sabatier.structures.geometry import cut_at_vacuum, lattice_of, wrap
 
 Mask = NDArray[np.bool_]
 
+SAME_PLACE = 0.01  # Å
+MOST_ATOMS = 2000  # in a cell that is tested for being a supercell
 # The first of these columns that the labels have is taken.
 _ADSORBATE_COLUMNS = ("adsorbate", "fragment")
 _GROUP_COLUMNS = ("group", "catalyst", "material", "surface")
@@ -32,8 +35,9 @@ def with_adsorbates(examples: Examples) -> Examples:
     if structures is not None and not examples.per_site:
         structures = list(structures)
         for row, atoms in enumerate(structures):
-            if (tagged := _tagged(atoms, names[row])) is not None:
+            if (tagged := tagged_copy(atoms, names[row])) is not None:
                 structures[row], names[row] = tagged, names[row] or _name_of(tagged)
+                _check_name(examples, row, tagged, names[row])
             elif examples.dos is None:  # a DOS comes with the bare surface
                 raise InputError(
                     f"{examples.source}, id {examples.labels['id'].iloc[row]}: it is not clear which "
@@ -83,7 +87,7 @@ def _material(examples: Examples, row: int) -> tuple[str, str]:
     return examples.labels["id"].iloc[row], "each is its own, and errors on new materials will be larger"
 
 
-def _tagged(atoms: Atoms, name: str) -> Atoms | None:
+def tagged_copy(atoms: Atoms, name: str) -> Atoms | None:
     """Return the structure with our tags, or None unless one reading of it is plain."""
     tags = atoms.get_tags()
     if set(tags.tolist()) == {0, ADSORBATE_TAG}:
@@ -96,7 +100,7 @@ def _tagged(atoms: Atoms, name: str) -> Atoms | None:
     if len(found) != 1:
         part = np.isin(atoms.get_chemical_symbols(), list(composition(name))) if name else light
         is_plain = _has_formula(atoms, part, name) if name else _is_one_molecule(atoms, part)
-        if not is_plain or part.all():
+        if not is_plain or part.all() or cut_at_vacuum(atoms).pbc.all():  # a crystal has no adsorbate
             return None
         found = [part]
     tagged: Atoms = atoms.copy()
@@ -104,8 +108,32 @@ def _tagged(atoms: Atoms, name: str) -> Atoms | None:
     return tagged
 
 
+def _check_name(examples: Examples, row: int, atoms: Atoms, name: str) -> None:
+    if is_common(name) and not _has_formula(atoms, part := atoms.get_tags() == ADSORBATE_TAG, name):
+        raise InputError(
+            f"{examples.source}, id {examples.labels['id'].iloc[row]}: the adsorbate is {name}, but the "
+            f"atoms with tag 2 are {atoms.symbols[part]}. Correct the name or the tags."
+        )
+
+
 def _has_formula(atoms: Atoms, part: Mask, name: str) -> bool:
-    return bool(part.any()) and Counter(atoms.symbols[part]) == composition(name)
+    found = Counter(chemical_symbols[number] for number in atoms.numbers[part].tolist())
+    if not found or found == (wanted := composition(name)):
+        return bool(found)
+    copies = _repeats(atoms, part)
+    return found == {element: copies * count for element, count in wanted.items()}
+
+
+def _repeats(atoms: Atoms, part: Mask) -> int:
+    """Count the translations that map the structure onto itself: a supercell has the same adsorbate."""
+    places, lattice = atoms.positions, lattice_of(atoms)
+    first = part.argmax()
+    shifts = places[part & (atoms.numbers == atoms.numbers[first])] - places[first]
+    if not len(lattice) or len(atoms) > MOST_ATOMS:
+        return 1
+    alike = atoms.numbers[:, None] == atoms.numbers
+    gaps = (np.linalg.norm(wrap(places[:, None] + shift - places, lattice), axis=2) for shift in shifts)
+    return sum(bool(((gap < SAME_PLACE) & alike).any(axis=1).all()) for gap in gaps)
 
 
 def _is_one_molecule(atoms: Atoms, part: Mask) -> bool:
@@ -113,11 +141,15 @@ def _is_one_molecule(atoms: Atoms, part: Mask) -> bool:
     if not 0 < part.sum() <= len(atoms) / 2:
         return False
     found = describe_adsorbate(atoms, np.flatnonzero(part))
-    return len(found.pieces) == 1 and not found.is_buried and len(found.anchors) <= 2
+    count = len(found.pieces)
+    is_one = count == 1 or count == _repeats(atoms, part)
+    return is_one and not found.is_buried and len(found.anchors) <= 2 * count
 
 
 def _name_of(atoms: Atoms) -> str:
-    added = np.flatnonzero(atoms.get_tags() == ADSORBATE_TAG)
-    if len(added) == 1:
-        return str(chemical_symbols[atoms.numbers[added[0]]])
-    return " + ".join(piece.removeprefix("*") for piece in describe_adsorbate(atoms, added).pieces)
+    part = atoms.get_tags() == ADSORBATE_TAG
+    if part.sum() == 1:
+        return str(chemical_symbols[atoms.numbers[part][0]])
+    pieces = describe_adsorbate(atoms, np.flatnonzero(part)).pieces
+    step = _repeats(atoms, part) if len(pieces) > 1 else 1
+    return " + ".join(piece.removeprefix("*") for piece in pieces[::step])

@@ -22,7 +22,7 @@ from sabatier.learning.reading import Data, read_examples, stream_examples
 from sabatier.learning.record import Record
 from sabatier.learning.store import find_model, read_folder, write_folder
 
-UNRELAXED = "unrelaxed geometry, where the model was trained on relaxed ones"
+UNRELAXED = "the structure is unrelaxed, and the model needs relaxed ones"
 FAR = "unlike the training data"
 
 

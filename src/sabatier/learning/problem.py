@@ -48,7 +48,8 @@ class Problem:
             for array in (atoms.numbers, atoms.positions, atoms.cell.array, atoms.pbc, atoms.get_tags()):
                 digest.update(array.tobytes())
         if data.dos is not None and data.layout is not None:
-            digest.update(np.ascontiguousarray(data.dos).data)
+            for row in data.dos:
+                digest.update(np.ascontiguousarray(row).data)
             digest.update(data.layout.energy.tobytes())
         return digest.hexdigest()
 

@@ -58,10 +58,11 @@ def stage(folder: Path, record: Record, states: Sequence[State], reach: Reach | 
     arrays = dict(zip(_member_files(record), states, strict=True)) | ({DOMAIN: reach.arrays} if reach else {})
     checksums = {}
     for name, state in arrays.items():
-        content = packed(dict(_shortened(*item) for item in state.items()))
-        (folder / name).write_bytes(content)
-        checksums[name] = hashlib.sha256(content).hexdigest()
-    described = {"format": FORMAT, **record.model_dump(mode="json"), "checksums": checksums}
+        stored = packed(dict(_shortened(*item) for item in state.items()))
+        (folder / name).write_bytes(stored)
+        checksums[name] = hashlib.sha256(stored).hexdigest()
+    content = record.model_dump(mode="json")
+    described = {"format": FORMAT, **content, "checksums": checksums | {RECORD: _checksum(content)}}
     (folder / RECORD).write_text(to_json(described) + "\n", encoding="utf-8")
     (folder / CARD).write_text(model_card(record), encoding="utf-8")
 
@@ -77,11 +78,17 @@ def read_folder(folder: Path) -> tuple[Record, tuple[State, ...], Reach | None]:
     if stated != FORMAT:
         raise InputError(f"{path} has format {stated}, and this release reads {FORMAT}. Upgrade sabatier.")
     record = validate(content, Record, f"{path} is damaged")
-    if len(checksums.keys() - {DOMAIN}) != record.members:
-        raise InputError(f"{path} is damaged: it lists the files of other than its members. {_AGAIN}")
+    if checksums.get(RECORD, _checksum(content)) != _checksum(content):
+        raise InputError(f"{path} is damaged: its settings no longer match their checksum. {_AGAIN}")
     states = tuple(_read_arrays(folder / name, checksums.get(name)) for name in _member_files(record))
     reach = Reach(**_read_arrays(folder / DOMAIN, checksums[DOMAIN])) if DOMAIN in checksums else None
     return record, states, reach
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    """Cover what the arrays must fit. The rest, such as a reference, is the user's to correct."""
+    fixed = [content.get(key) for key in ("model", "settings", "members", "per_site")]
+    return hashlib.sha256(json.dumps([*fixed, len(content["targets"])], sort_keys=True).encode()).hexdigest()
 
 
 def _member_files(record: Record) -> list[str]:

@@ -11,6 +11,7 @@ from matplotlib.ticker import NullLocator
 
 from sabatier.learning.model import Model
 from sabatier.learning.scores import scores
+from sabatier.report.bond_valence import bond_valence_plot
 from sabatier.report.figures.canvas import BLUE, GREY, ORANGE
 from sabatier.report.formulas import MANY_POINTS
 from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, Plot, journal_style
@@ -39,6 +40,8 @@ def evaluation_plots(
             plots.append(distributions_plot(points, name, end))
         if curve is not None:
             plots.append(curve_plot(curve[curve["target"] == target], name, end))
+    if model.name == "bond-valence":
+        plots.append(bond_valence_plot([state for each in models for state in each.states], model.targets))
     return [*plots, importances_plot(importances)] if len(importances) else plots
 
 

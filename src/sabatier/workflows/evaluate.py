@@ -1,7 +1,7 @@
 """Measure a model's errors by cross-validation."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from sabatier.learning.reading import Data, Targets
 from sabatier.learning.scores import scores
 from sabatier.learning.splits import assign_folds
 from sabatier.learning.validation import Folds, curve_points
-from sabatier.workflows.train import Recipe, labelled
+from sabatier.workflows.train import Recipe
+from sabatier.workflows.training_data import check_out, labelled
 
 if TYPE_CHECKING:
     from sabatier.report.plot import Plot
@@ -39,7 +40,7 @@ class Evaluation:
     predictions: pd.DataFrame
     models: Sequence[Model]
     curve: pd.DataFrame | None = None
-    notes: Sequence[str] = field(default=())
+    notes: Sequence[str] = ()
 
     @property
     def baseline(self) -> str:
@@ -147,8 +148,8 @@ def evaluate(
         out: The folder for the results. With it, an interrupted evaluation goes on where it stopped.
         work: Stands in for `out` as the place beside which unfinished work is kept.
     """
-    examples = labelled(data, target)
-    recipe = Recipe.of(examples, model, preset, settings, members, seed, tune, start)
+    check_out(out, is_model=False)
+    recipe = Recipe.of(labelled(data, target), model, preset, settings, members, seed, tune, start)
     problem = recipe.problem
     of_rows = assign_folds(problem.examples, split, folds, seed)
     known = np.unique(of_rows).tolist()

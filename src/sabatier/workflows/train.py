@@ -16,12 +16,10 @@ from sabatier.learning.fits import Runner, work_folder
 from sabatier.learning.model import Model
 from sabatier.learning.models import default_model
 from sabatier.learning.problem import Problem, pose
-from sabatier.learning.provenance import Reference
-from sabatier.learning.reading import Data, Targets, read_examples
+from sabatier.learning.reading import Data, Targets
+from sabatier.workflows.training_data import check_out, labelled, stated
 
 __all__ = ["Model", "load_model", "train"]
-
-USUAL_TARGET = "energy_ads"
 
 
 def train(
@@ -46,6 +44,7 @@ def train(
 
     Args:
         data: A data-set folder, a structure file, an ASE database, a table, `Atoms`, or `Examples`.
+            A built folder with finished runs gives its starting structures, with the runs' energies.
         target: One or several columns or per-atom arrays. The default is `energy_ads`.
         model: Its name. The default is the best one for this kind of data.
         preset: A named set of the model's settings, such as `published`.
@@ -58,7 +57,8 @@ def train(
         relaxed: Whether the structures are relaxed ones. Like the last two, it replaces what `data` says.
         out: The folder to save it in. With it, an interrupted training goes on where it stopped.
     """
-    examples = _stated(labelled(data, target), reference, method, relaxed)
+    check_out(out, is_model=True)
+    examples = stated(labelled(data, target), reference, method, relaxed)
     recipe = Recipe.of(examples, model, preset, settings, members, seed, tune, start)
     folder = None if out is None else Path(out)
     with work_folder(folder) as work:
@@ -73,11 +73,6 @@ def train(
 def load_model(model: StrPath | Model) -> Model:
     """Load a folder that `train` wrote, or a shipped model by its name, such as `alloys`."""
     return Model.load(model)
-
-
-def labelled(data: Data, target: Targets) -> Examples:
-    has_values = isinstance(data, Examples) and data.values is not None
-    return read_examples(data, target or (None if has_values else USUAL_TARGET))
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,12 +147,3 @@ def _check_parent(parent: Model, examples: Examples, model: str | None, tune: bo
             f"The model to start from predicts {listing(parent.targets)} for each "
             f"{'atom' if parent.per_site else 'row'}. Give as many targets, of that kind."
         )
-
-
-def _stated(
-    examples: Examples, reference: str | None, method: Mapping[str, str] | None, relaxed: bool | None
-) -> Examples:
-    references = None if reference is None else dict.fromkeys(examples.targets, Reference.of(reference))
-    given = {"references": references, "method": method and dict(method), "relaxed": relaxed}
-    changes = {key: value for key, value in given.items() if value is not None}
-    return replace(examples, provenance=examples.provenance.model_copy(update=changes))

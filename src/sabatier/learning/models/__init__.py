@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 # The module that each name stands for is the name with underscores; this is its class.
 MODELS = {
     "mean": "Mean",
+    "element-mean": "ElementMean",
+    "bond-valence": "BondValence",
+    "site-cgcnn": "SiteCgcnn",
+    "site-painn": "SitePainn",
     "band-center": "BandCenter",
     "dos-kernel": "DosKernel",
     "dosnet": "Dosnet",

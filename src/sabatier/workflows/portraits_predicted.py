@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+import numpy as np
 from ase import Atoms
 
 from sabatier.chemistry.species import BARE

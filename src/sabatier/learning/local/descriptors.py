@@ -94,7 +94,7 @@ class Descriptors(Strict):
             if (wrong := labels[name].notna() & ~(np.abs(values[:, column]) < 1e38)).any():
                 row = labels[wrong].iloc[0]
                 raise InputError(
-                    f"{source}, row {row['id']!r}: {name} is {row[name]!r}, not a number. Correct it."
+                    f"{source}, id {row['id']}: {name} is {row[name]!r}, not a number. Correct it."
                 )
         return values
 

@@ -30,7 +30,7 @@ def environments(examples: Examples, *, listed: bool) -> Iterator[Environment]:
         try:
             yield next(rows)
         except InputError as error:
-            raise InputError(f"{examples.source}, row {name!r}: {error}") from error
+            raise InputError(f"{examples.source}, id {name}: {error}") from error
 
 
 def listed_elements(examples: Examples) -> list[set[str]]:

@@ -51,7 +51,7 @@ def spectra(count=48):
 
 
 def crystals(count=30):
-    """Shaken rock salts with two metals. An atom's `bader` charge depends on its element and on the bond length."""
+    """Shaken rock salts of two metals. The Bader charge depends on the element and the bond length."""
     random, rows, structures = np.random.default_rng(0), [], []
     pairs = product((0, 1), combinations_with_replacement(("Mg", "Ca", "Fe", "Ni", "Zn"), 2))
     for row, (_, (first, second)) in enumerate(islice(pairs, count)):

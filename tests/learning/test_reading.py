@@ -63,6 +63,15 @@ def test_faulty_labels_are_refused_with_their_place(folder, old, new, message):
         read_examples(folder, "energy_ads")
 
 
+def test_labels_without_ids_follow_the_order_of_the_structures(folder):
+    (folder / "dos.npz").unlink()
+    DATA.labels[["energy_ads", "group"]].to_csv(folder / "labels.csv", index=False)
+    assert read_examples(folder, "energy_ads").labels["id"].tolist() == DATA.labels["id"].tolist()
+    DATA.labels[["energy_ads", "group"]][1:].to_csv(folder / "labels.csv", index=False)
+    with pytest.raises(InputError, match="differ in number"):
+        read_examples(folder)
+
+
 def test_columns_that_look_like_numbers_keep_their_text():
     table = pd.DataFrame(
         {"id": ["007", "NA"], "miller": ["1 1 1", "2 1 1"], "top": [True, False], "y": [1, 2]}

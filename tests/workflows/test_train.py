@@ -18,6 +18,7 @@ from sabatier import InputError
 from sabatier.core.toml_file import Strict
 from sabatier.learning import problem, store
 from sabatier.learning.learner import Learner
+from sabatier.learning.models.mean import Mean
 from sabatier.learning.provenance import Provenance
 from tests import synthetic
 
@@ -115,9 +116,14 @@ def test_rows_without_a_label_are_left_out_and_counted():
     assert (record.data.rows, record.notes) == (170, ("10 rows have no label, and are left out.",))
 
 
-def test_workers_give_the_same_model():
-    one, two = (sabatier.train(SLABS, model="mean", workers=workers) for workers in (1, 2))
+def test_workers_give_the_same_model(monkeypatch):
+    monkeypatch.setattr(Mean, "quick", False)
+    shown = []
+    one = train(rows(1000), model="mean", members=2, workers=1)
+    two = train(rows(1000), model="mean", members=2, workers=2, progress=lambda *step: shown.append(step))
     assert one.record == two.record
+    assert shown == sorted(shown)
+    assert shown[-1][0] == shown[-1][1]
 
 
 @pytest.mark.parametrize(("tune", "stop_at"), [(False, 3), (4, 20)])
@@ -161,6 +167,16 @@ def test_each_member_is_fine_tuned_from_its_own_parent(tmp_path):
     child = train(rows(seed=1), model=None, start=tmp_path / "parent")
     assert [fitting.start["slope"] for _, fitting in Line.fits[2:]] == [s["slope"] for s in parent.states]
     assert (child.learner.settings.penalty, child.record.parent) == (0.5, "line on The table")
+
+
+def test_rows_that_the_parent_saw_do_not_calibrate_its_child(tmp_path):
+    old, new = rows(20), rows(20, seed=1)
+    train(old, out=tmp_path / "parent")
+    child = train(pd.concat([new, old], ignore_index=True), start=tmp_path / "parent")
+    assert child.errors["y"]["count"] == len(new)
+    assert "has seen 60 of the rows" in child.record.notes[0]
+    assert train(old, start=child).errors == {"y": {}}
+    assert "too low" in sabatier.evaluate(old, "y", start=child, only_folds=[0]).notes[0]
 
 
 @pytest.mark.parametrize(

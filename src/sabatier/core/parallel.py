@@ -30,16 +30,20 @@ def parallel_map(
     *,
     workers: int | None = None,
     progress: Progress | None = None,
+    are_long: bool = False,
 ) -> Iterator[Result]:
     """Yield `function(item)` for each item, in order, holding only a few results at a time.
 
     By default a short job runs here and a long one moves to local processes, or to the Dask
     scheduler that the caller has set up. `workers` fixes the number of local processes; 1 is this
-    one. An exception in `function` reaches the caller.
+    one. An exception in `function` reaches the caller. If the items `are_long`, the first is not
+    tried here while the workers wait.
     """
     if workers is not None and workers < 1:
         raise InputError(f"{workers} workers cannot do the work. Give 1 or more.")
-    for done, result in enumerate(_results(function, items, workers), start=1):
+    at_once = are_long and workers != 1 and len(items) > 1
+    results = _on_dask(function, items, workers, 1) if at_once else _results(function, items, workers)
+    for done, result in enumerate(results, start=1):
         if progress:
             progress(done, len(items))
         yield result

@@ -1,12 +1,14 @@
 """From rows to a model: the fits of an ensemble, and what their held-out errors then tell."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from sabatier.core.errors import InputError
@@ -89,9 +91,16 @@ class Ensemble:
             targets=targets,
             data=data,
             parent=self.start and f"{self.start.name} on {self.start.record.data.name}",
-            notes=(*examples.notes, *_cautions(data.groups)),
+            notes=(*examples.notes, *_cautions(data.groups, int(self._inherited[self.rows].sum()))),
         )
-        return Model(record, problem.learner, members, reach)
+        earlier = self.start.marks if self.start and self.start.marks is not None else problem.marks[:0]
+        return Model(record, problem.learner, members, reach, np.union1d(problem.marks[self.rows], earlier))
+
+    @cached_property
+    def _inherited(self) -> NDArray[np.bool_]:
+        """Mark the rows that the model to start from has seen. Its errors on them would be too small."""
+        marks = self.problem.marks
+        return self.start.has_seen(marks) if self.start else np.zeros(len(marks), bool)
 
     def _targets(self, fitted: list[tuple[Part, State]]) -> tuple[Target, ...]:
         problem = self.problem
@@ -120,9 +129,9 @@ class Ensemble:
         problem = self.problem
         sums, counts = np.zeros((2, *problem.values.shape)), np.zeros((len(kinds), 1))
         for part, state in fitted:
-            if len(part.held):
-                seen, held = problem.points(part.seen), problem.points(part.held)
-                sums[0, held] += checked(problem.learner.predict(state, problem.features[part.held]), problem)
+            if len(rows := part.held[~self._inherited[part.held]]):
+                seen, held = problem.points(part.seen), problem.points(rows)
+                sums[0, held] += checked(problem.learner.predict(state, problem.features[rows]), problem)
                 sums[1, held] += kind_means(kinds[seen], problem.values[seen], kinds[held])
                 counts[held] += 1
         return np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
@@ -131,7 +140,7 @@ class Ensemble:
         problem = self.problem
         rows = np.random.default_rng(self.seed).permutation(self.rows)
         labelled = ~np.isnan(problem.values).all(axis=1)
-        sizes = np.add.reduceat(labelled, np.cumsum(problem.point_counts) - problem.point_counts, dtype=int)
+        sizes = problem.examples.row_sums(labelled)
         rows = np.sort(rows[: np.searchsorted(np.cumsum(sizes[rows]), SAMPLE) + 1])
         if (embedded := problem.learner.embed(state, problem.features[rows])) is None:
             return None
@@ -154,9 +163,10 @@ def checked(predicted: Floats, problem: Problem) -> Floats:
     return predicted
 
 
-def _cautions(groups: int) -> list[str]:
+def _cautions(groups: int, inherited: int) -> Iterator[str]:
+    if inherited:
+        yield f"The model to start from has seen {inherited:,} of the rows, so the errors omit them."
     if groups == 1:
-        return ["All rows are of one group, so the errors and intervals say nothing of other materials."]
-    if groups < FEW_GROUPS:
-        return [f"With {groups} groups, the intervals are rough: a new material may well fall outside them."]
-    return []
+        yield "All rows are of one group, so the errors and intervals say nothing of other materials."
+    elif groups < FEW_GROUPS:
+        yield f"With {groups} groups, the intervals are rough: a new material may well fall outside them."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -67,6 +67,10 @@ class Examples:
         if self.dos is None:
             return np.zeros(len(self), bool)
         return np.array([not np.isnan(row).all() for row in self.dos], dtype=bool)
+
+    def row_sums(self, of_points: NDArray[Any]) -> Floats:
+        rows = np.repeat(np.arange(len(self)), self.point_counts)
+        return np.asarray(np.bincount(rows, of_points, len(self)), dtype=float)
 
     def row_of(self, name: str) -> int:
         """Return the position of the row with this id."""

@@ -24,6 +24,7 @@ from sabatier.learning.examples import Rows
 from sabatier.learning.learner import Fitting, State
 from sabatier.learning.problem import Problem
 
+LONG_ROWS = 2000  # a fit on more outlasts the start of a worker
 _STEPS = 1000  # of the progress bar
 _POLL_SECONDS = 0.5
 
@@ -48,8 +49,9 @@ class Runner:
         jobs = [(fit, self.folder / _name(problem, fit)) for fit in fits]
         workers = 1 if self.workers is None and default_workers() == 1 else self.workers
         waiting = [job for job in jobs if _kept(job[1]) is None]
+        are_long = not problem.learner.quick and all(len(fit.rows) * fit.effort > LONG_ROWS for fit in fits)
         with _watching(jobs, self.progress):
-            done = list(parallel_map(partial(_fit, problem), waiting, workers=workers))
+            done = list(parallel_map(partial(_fit, problem), waiting, workers=workers, are_long=are_long))
         fresh = {path: state for (_, path), state in zip(waiting, done, strict=True)}
         return (fresh[path] if path in fresh else load(path.read_bytes()) for _, path in jobs)
 

@@ -12,6 +12,7 @@ from sabatier.learning.examples import Floats
 
 LEVEL = 0.9
 HIGHEST_LEVEL = 0.98  # with under 11 groups; beyond it one wrong label would set the width
+FEWEST_ERRORS = 9  # that bound a tenth one with 90 %
 OWN_GROUPS, OWN_POINTS = 20, 40  # a kind with this many held out is calibrated alone
 
 
@@ -34,7 +35,9 @@ class Intervals(Strict):
         held = points.dropna(subset="prediction")
         held = held.assign(error=(held["prediction"] - held["computed"]).abs())
         overall = _quantile(points["computed"] - points["computed"].mean(), LEVEL)
-        pooled = half_width(held["error"], held["group"].nunique()) if len(held) else overall
+        pooled = max([overall, *held["error"]])
+        if len(held) >= FEWEST_ERRORS:
+            pooled = half_width(held["error"], held["group"].nunique())
         errors = dict(list(held.groupby("kind")))
         widths, spreads = {}, {}
         for kind, values in points.groupby("kind")["computed"]:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sabatier.core.errors import InputError, listing
-from sabatier.core.files import StrPath
+from sabatier.core.files import StrPath, output_folder
 from sabatier.core.parallel import Progress
 from sabatier.learning.card import model_card, summary_table
 from sabatier.learning.domain import Reach
@@ -20,7 +20,7 @@ from sabatier.learning.problem import make_learner
 from sabatier.learning.provenance import Reference
 from sabatier.learning.reading import Data, read_examples, stream_examples
 from sabatier.learning.record import Record
-from sabatier.learning.store import find_model, read_folder, write_folder
+from sabatier.learning.store import DOMAIN, ROWS, check_out, find_model, read_folder, write_files
 
 UNRELAXED = "the structure is unrelaxed, and the model needs relaxed ones"
 FAR = "unlike the training data"
@@ -28,12 +28,19 @@ FAR = "unlike the training data"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """What `train` and `load_model` return. A prediction is the mean over `states`, one a member."""
+    """What `train` and `load_model` return.
+
+    Attributes:
+        states: One a member. A prediction is the mean of theirs.
+        marks: A checksum of each row that it, or a model that it started from, was trained on.
+        folder: Where it was loaded from or saved to.
+    """
 
     record: Record
     learner: Learner[Any, Any]
     states: tuple[State, ...]
     reach: Reach | None = None
+    marks: NDArray[np.uint32] | None = None
     folder: Path | None = None
 
     @classmethod
@@ -41,11 +48,21 @@ class Model:
         if isinstance(model, cls):
             return model
         folder = find_model(model)  # type: ignore[arg-type]
-        record, states, reach = read_folder(folder)
-        return cls(record, make_learner(record.model, record.settings), states, reach, folder)
+        record, states, extras = read_folder(folder)
+        reach = Reach(**extras[DOMAIN]) if DOMAIN in extras else None
+        marks = extras.get(ROWS, {}).get("marks")
+        return cls(record, make_learner(record.model, record.settings), states, reach, marks, folder)
 
     def save(self, folder: StrPath) -> None:
-        write_folder(folder, self.record, self.states, self.reach)
+        check_out(folder, is_model=True)
+        with output_folder(folder) as staged:
+            self.write_files(staged)
+
+    def write_files(self, folder: Path) -> None:
+        """Write the model into an empty folder that is part of other results."""
+        extras = {} if self.reach is None else {DOMAIN: self.reach.arrays}
+        extras |= {} if self.marks is None else {ROWS: {"marks": self.marks}}
+        write_files(folder, self.record, self.states, extras)
 
     @property
     def name(self) -> str:
@@ -137,6 +154,9 @@ class Model:
             in_domain=inside.ravel(),
             reason=pd.array(reasons.ravel(), dtype="str"),
         )
+
+    def has_seen(self, marks: NDArray[np.uint32]) -> NDArray[np.bool_]:
+        return np.isin(marks, () if self.marks is None else self.marks)
 
     def halved(self) -> Self:
         """Round the weight matrices to half precision, which halves the folder. Predictions move a little."""

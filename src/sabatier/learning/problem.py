@@ -1,6 +1,7 @@
 """The labelled rows, the learner and its features: what all fits of one job share."""
 
 import hashlib
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sabatier.core.errors import InputError, suggest
 from sabatier.core.toml_file import validate
@@ -53,6 +55,13 @@ class Problem:
             digest.update(data.layout.energy.tobytes())
         return digest.hexdigest()
 
+    @cached_property
+    def marks(self) -> NDArray[np.uint32]:
+        """Recognise a row in another data set, by its group and label, since ids are often renumbered."""
+        sums = self.examples.row_sums(np.nan_to_num(self.values).sum(axis=1))
+        texts = map("{} {:.4f}".format, self.examples.labels["group"], sums)
+        return np.array([zlib.crc32(text.encode()) for text in texts], dtype=np.uint32)
+
     def points(self, rows: Rows) -> Rows:
         return points_of(rows, self.point_counts)
 
@@ -94,8 +103,7 @@ def _usable(examples: Examples, kind: type[Learner[Any, Any]]) -> Examples:
     """Leave out the rows that have no label, or no DOS for a model that needs one."""
     if examples.values is None:
         raise InputError(f"{examples.source}: no target is named. Give one with --target.")
-    starts = np.cumsum(examples.point_counts) - examples.point_counts
-    lacking = {"no label": ~np.logical_or.reduceat(~np.isnan(examples.values).all(axis=1), starts)}
+    lacking = {"no label": examples.row_sums(np.isfinite(examples.values).any(axis=1)) == 0}
     if examples.dos is not None and kind.objection(replace(examples.unlabelled(), dos=None, layout=None)):
         lacking["no DOS"] = ~examples.has_dos
     counts = {what: rows.sum() for what, rows in lacking.items()}

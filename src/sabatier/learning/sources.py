@@ -1,10 +1,10 @@
 """Open any kind of DATA, and join its labels, structures and DOS in blocks of rows."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +26,7 @@ from sabatier.io.dataset import (
     read_densities,
 )
 from sabatier.io.dft import read
-from sabatier.io.frames import read_frames, with_results
+from sabatier.io.frames import NAMES, read_frames, with_results
 from sabatier.io.labels import read_labels
 from sabatier.learning.examples import Examples
 from sabatier.learning.provenance import Provenance, Reference
@@ -71,6 +71,12 @@ class Opened:
         if self.labels is None:
             yield from enumerate(frames)
             return
+        if "id" not in self.labels:
+            for row, frame in zip_longest(range(len(self.labels)), frames):
+                if row is None or frame is None:
+                    raise InputError(f"{self.name}: labels and structures differ in number. Give both ids.")
+                yield row, frame
+            return
         ids = self.labels["id"].tolist()
         waiting = {name: row for row, name in enumerate(ids)}
         for position, frame in enumerate(frames):
@@ -85,10 +91,13 @@ class Opened:
             )
 
     def _block(self, rows: Sequence[int], frames: list[Atoms] | None) -> Examples:
-        if self.labels is not None:
-            labels = self.labels.iloc[list(rows)].reset_index(drop=True)
+        infos = [atoms.info for atoms in frames] if frames else [{}] * len(rows)
+        if self.labels is None:
+            labels = pd.DataFrame(map(_described, rows, infos))
         else:
-            labels = pd.DataFrame(map(_described, rows, frames or ()))
+            labels = self.labels.iloc[list(rows)].reset_index(drop=True)
+            if lacking := [name for name in NAMES if name not in labels]:
+                labels = labels.join(pd.DataFrame(map(_described, rows, infos)).filter(lacking))
         dos = self.dos
         if dos is not None and not np.array_equal(rows, np.arange(len(dos))):
             dos = dos[list(rows)]
@@ -97,7 +106,7 @@ class Opened:
 
 def open_data(data: StrPath | Atoms | Iterable[Atoms] | pd.DataFrame, targets: Sequence[str]) -> Opened:
     if isinstance(data, pd.DataFrame):
-        return Opened("The table", _labels(Source.of_table("The table", data), targets))
+        return Opened("The table", read_labels(Source.of_table("The table", data), targets))
     if not isinstance(data, str | Path) and not hasattr(data, "__fspath__"):
         return Opened("The structures", frames=map(_given, [data] if isinstance(data, Atoms) else data))
     path = Path(data)  # type: ignore[arg-type]
@@ -106,18 +115,22 @@ def open_data(data: StrPath | Atoms | Iterable[Atoms] | pd.DataFrame, targets: S
     if path.is_dir() or path.name in (LABELS, DOS):
         return _folder(path if path.is_dir() else path.parent, targets)
     if path.suffix.lower() in _TABLES:
-        return Opened(str(path), _labels(Source.read(path), targets))
+        return Opened(str(path), read_labels(Source.read(path), targets))
     return Opened(str(path), frames=_named(path))
 
 
 def _folder(folder: Path, targets: Sequence[str]) -> Opened:
-    labels = _labels(Source.read(folder / LABELS), targets) if (folder / LABELS).exists() else None
+    labels = read_labels(Source.read(folder / LABELS), targets) if (folder / LABELS).exists() else None
     files = [path for path in (folder / STRUCTURES, (folder / STRUCTURES).with_suffix("")) if path.exists()]
     frames, dos, layout = read_frames(files[0]) if files else None, None, None
     if (folder / DOS).exists():
         ids, dos, layout = read_densities(folder / DOS)
         labels = pd.DataFrame({"id": ids}) if labels is None else labels
-        if labels["id"].tolist() != ids:
+        if "id" not in labels and len(labels) != len(ids):
+            raise InputError(
+                f"{folder}: {LABELS} and {DOS} differ in their number of rows. Add an id column."
+            )
+        if (labels := labels if "id" in labels else labels.assign(id=ids))["id"].tolist() != ids:
             if lacking := sorted(set(labels["id"]) - set(ids)):
                 raise InputError(f"{folder / DOS} lacks {listing(lacking)}. Add them, or delete the rows.")
             dos = dos[labels["id"].map({name: row for row, name in enumerate(ids)}).to_numpy()]
@@ -139,11 +152,6 @@ def _loose_structures(folder: Path) -> Iterator[Atoms]:
     )
 
 
-def _labels(source: Source, targets: Sequence[str]) -> pd.DataFrame:
-    labels = read_labels(source, targets)
-    return labels if "id" in labels else labels.assign(id=[str(row) for row in range(len(labels))])
-
-
 def _named(path: Path) -> Iterator[Atoms]:
     """Name a file's only structure after the file."""
     frames = read_frames(path)
@@ -159,8 +167,8 @@ def _given(atoms: object) -> Atoms:
     return atoms if atoms.calc is None else with_results(atoms)
 
 
-def _described(row: int, atoms: Atoms) -> dict[str, object]:
-    scalars = {key: value for key, value in atoms.info.items() if isinstance(value, _SCALARS)}
+def _described(row: int, info: Mapping[str, object]) -> dict[str, object]:
+    scalars = {key: value for key, value in info.items() if isinstance(value, _SCALARS)}
     return scalars | {"id": str(scalars.get("id", row))}
 
 

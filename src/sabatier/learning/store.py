@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +12,17 @@ from safetensors import SafetensorError
 from safetensors.numpy import load
 
 from sabatier.core.errors import InputError, listing
-from sabatier.core.files import StrPath, output_folder
+from sabatier.core.files import StrPath
 from sabatier.core.json_text import to_json
 from sabatier.core.toml_file import validate
+from sabatier.io.dataset import DOS, LABELS, STRUCTURES
 from sabatier.learning.card import model_card
-from sabatier.learning.domain import Reach
 from sabatier.learning.fits import packed
 from sabatier.learning.learner import State
 from sabatier.learning.record import Record
 
 FORMAT = 1
-RECORD, CARD, DOMAIN = "model.json", "README.md", "domain.safetensors"
+RECORD, CARD, DOMAIN, ROWS = "model.json", "README.md", "domain.safetensors", "rows.safetensors"
 SHIPPED = Path(__file__).parents[1] / "data" / "models"
 _AGAIN = "Copy the folder again, or train the model anew."
 # An array is stored in the shorter type if that loses nothing, with its own type after its name.
@@ -48,26 +48,36 @@ def find_model(model: StrPath) -> Path:
     raise InputError(f"The model {model} {what}. Give a folder that `sabatier train` wrote{others}.")
 
 
-def write_folder(folder: StrPath, record: Record, states: Sequence[State], reach: Reach | None) -> None:
-    with output_folder(folder) as staged:
-        stage(staged, record, states, reach)
+def check_out(out: StrPath | None, *, is_model: bool) -> None:
+    """Refuse a folder before the work begins. Results would replace the data or model of an earlier run."""
+    if out is None:
+        return
+    if Path(out).is_file():
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    others = dict.fromkeys((LABELS, STRUCTURES, DOS), "a data set")
+    if not is_model:
+        others[RECORD] = "a model"
+    elif not Path(out, RECORD).exists():
+        others[CARD] = f"a {CARD} of yours"
+    for name, what in others.items():
+        if Path(out, name).exists():
+            raise InputError(f"{out} holds {what}, which will not be replaced. Choose another --out.")
 
 
-def stage(folder: Path, record: Record, states: Sequence[State], reach: Reach | None) -> None:
-    """Write a model's files into an empty folder."""
-    arrays = dict(zip(_member_files(record), states, strict=True)) | ({DOMAIN: reach.arrays} if reach else {})
-    checksums = {}
-    for name, state in arrays.items():
+def write_files(folder: Path, record: Record, states: Sequence[State], extras: Mapping[str, State]) -> None:
+    """`extras` are the files DOMAIN and ROWS, where the model has them."""
+    content = record.model_dump(mode="json")
+    checksums = {RECORD: _checksum(content)}
+    for name, state in (*zip(_member_files(record), states, strict=True), *extras.items()):
         stored = packed(dict(_shortened(*item) for item in state.items()))
         (folder / name).write_bytes(stored)
         checksums[name] = hashlib.sha256(stored).hexdigest()
-    content = record.model_dump(mode="json")
-    described = {"format": FORMAT, **content, "checksums": checksums | {RECORD: _checksum(content)}}
+    described = {"format": FORMAT, **content, "checksums": checksums}
     (folder / RECORD).write_text(to_json(described) + "\n", encoding="utf-8")
     (folder / CARD).write_text(model_card(record), encoding="utf-8")
 
 
-def read_folder(folder: Path) -> tuple[Record, tuple[State, ...], Reach | None]:
+def read_folder(folder: Path) -> tuple[Record, tuple[State, ...], dict[str, State]]:
     path = folder / RECORD
     try:
         content = json.loads(path.read_bytes())
@@ -81,8 +91,10 @@ def read_folder(folder: Path) -> tuple[Record, tuple[State, ...], Reach | None]:
     if checksums.get(RECORD, _checksum(content)) != _checksum(content):
         raise InputError(f"{path} is damaged: its settings no longer match their checksum. {_AGAIN}")
     states = tuple(_read_arrays(folder / name, checksums.get(name)) for name in _member_files(record))
-    reach = Reach(**_read_arrays(folder / DOMAIN, checksums[DOMAIN])) if DOMAIN in checksums else None
-    return record, states, reach
+    extras = {
+        name: _read_arrays(folder / name, checksums[name]) for name in (DOMAIN, ROWS) if name in checksums
+    }
+    return record, states, extras
 
 
 def _checksum(content: dict[str, Any]) -> str:

@@ -17,9 +17,10 @@ from sabatier.learning.model import Model
 from sabatier.learning.reading import Data, Targets
 from sabatier.learning.scores import scores
 from sabatier.learning.splits import assign_folds
+from sabatier.learning.store import check_out
 from sabatier.learning.validation import Folds, curve_points
 from sabatier.workflows.train import Recipe
-from sabatier.workflows.training_data import check_out, labelled
+from sabatier.workflows.training_data import labelled
 
 if TYPE_CHECKING:
     from sabatier.report.plot import Plot
@@ -103,6 +104,7 @@ class Evaluation:
         from sabatier.report.folder import write_figures
         from sabatier.report.plot import checked_formats
 
+        check_out(folder, is_model=False)
         with output_folder(folder) as staged:
             (staged / "summary.json").write_text(to_json(self.summary()), encoding="utf-8")
             for name in ("predictions", "scores", "by_kind"):
@@ -184,7 +186,7 @@ def _with_baseline(points: pd.DataFrame) -> dict[str, float]:
 def _cautions(groups: np.ndarray, folds: np.ndarray, recipe: Recipe) -> Iterable[str]:
     if (pd.Series(folds).groupby(groups).nunique() > 1).any():
         yield "This split puts rows of one group on both sides, so errors on new materials will be larger."
-    if recipe.start:
-        yield "These errors are too low if the model to start from was trained on any of these materials."
+    if recipe.start and (count := recipe.start.has_seen(recipe.problem.marks).sum()):
+        yield f"These errors are too low, since the model to start from was trained on {count:,} of the rows."
     if recipe.problem.examples.provenance.relaxed and recipe.problem.learner.reads_geometry:
         yield "The structures are relaxed ones, which a screen without DFT does not have."

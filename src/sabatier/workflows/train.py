@@ -17,7 +17,8 @@ from sabatier.learning.model import Model
 from sabatier.learning.models import default_model
 from sabatier.learning.problem import Problem, pose
 from sabatier.learning.reading import Data, Targets
-from sabatier.workflows.training_data import check_out, labelled, stated
+from sabatier.learning.store import check_out
+from sabatier.workflows.training_data import labelled, stated
 
 __all__ = ["Model", "load_model", "train"]
 

@@ -1,4 +1,4 @@
-"""The labelled rows that `train` and `evaluate` are given, and where their results may go."""
+"""The labelled rows that `train` and `evaluate` are given."""
 
 import os
 from collections.abc import Mapping
@@ -8,12 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from sabatier.core.errors import InputError
-from sabatier.core.files import StrPath
-from sabatier.io.dataset import DOS, LABELS, STRUCTURES
+from sabatier.io.dataset import LABELS
 from sabatier.learning.examples import Examples
 from sabatier.learning.provenance import Provenance, Reference
 from sabatier.learning.reading import Data, Targets, read_examples
-from sabatier.learning.store import RECORD
 
 USUAL_TARGET = "energy_ads"
 
@@ -59,15 +57,3 @@ def stated(
     given = {"references": references, "method": method and dict(method), "relaxed": relaxed}
     changes = {key: value for key, value in given.items() if value is not None}
     return replace(examples, provenance=examples.provenance.model_copy(update=changes))
-
-
-def check_out(out: StrPath | None, *, is_model: bool) -> None:
-    """Refuse before the work begins. Results would replace the data or the model of an earlier run."""
-    if out is None:
-        return
-    if Path(out).is_file():
-        raise InputError(f"{out} is a file. Give --out a folder.")
-    for name in (LABELS, STRUCTURES, DOS, *[RECORD] * (not is_model)):
-        if Path(out, name).exists():
-            what = "a model" if name == RECORD else "a data set"
-            raise InputError(f"{out} holds {what}, which will not be replaced. Choose another --out.")

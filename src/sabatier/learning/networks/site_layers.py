@@ -1,0 +1,95 @@
+"""The first and last layers of a network that gives a value for each atom."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from sabatier.chemistry.elements import LAST_ELEMENT, descriptor_names, element_descriptors
+from sabatier.learning.learner import State
+from sabatier.learning.networks.learner import Network
+
+
+class Batch(NamedTuple):
+    """A *node* is an atom that stands for its copies. Edges lead to a node from any atom."""
+
+    numbers: Tensor  # [node]
+    nodes: Tensor  # [atom]
+    owners: Tensor  # [atom]
+    first: Tensor  # [edge], a node
+    second: Tensor  # [edge], an atom
+    vectors: Tensor  # [edge, 3]
+    weights: Tensor  # [edge]
+    rotations: Tensor  # [atom, 3, 3], or empty
+
+    def total(self, messages: Tensor) -> Tensor:
+        """Sum what each node's edges carry."""
+        return messages.new_zeros(len(self.numbers), *messages.shape[1:]).index_add_(0, self.first, messages)
+
+
+class Elements(nn.Module):
+    """Starts a node from its element's properties, so that a rare element learns from those like it."""
+
+    table: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        properties = element_descriptors(*(name for name in descriptor_names() if name != "space_group"))
+        common = properties[1:95]
+        standard = ((properties - common.mean(axis=0)) / common.std(axis=0)).clip(-3, 3)
+        self.register_buffer("table", torch.tensor(standard, dtype=torch.float32))
+        self.linear = nn.Linear(standard.shape[1], width)
+        self.own = nn.Parameter(torch.zeros(LAST_ELEMENT + 1, width))
+
+    def forward(self, numbers: Tensor) -> Tensor:
+        features: Tensor = self.linear(self.table) + self.own
+        return features.index_select(0, numbers)
+
+
+class SiteNetwork(Network):
+    """A model gives `describe`. The head adds to each element's mean, and keeps a cell neutral."""
+
+    offsets: Tensor  # [atomic number, target]
+    is_neutral: Tensor  # [target]
+    zero: Tensor  # [target] in standard units
+
+    def __init__(self, width: int, last_width: int, targets: int) -> None:
+        super().__init__()
+        self.elements = Elements(width)
+        self.head = nn.Linear(last_width, targets)
+        self.register_buffer("offsets", torch.zeros(LAST_ELEMENT + 1, targets))
+        self.register_buffer("is_neutral", torch.zeros(targets))
+        self.register_buffer("zero", torch.zeros(targets), persistent=False)
+
+    def set_zero(self, scales: State) -> None:
+        self.zero.copy_(torch.tensor(-scales["center"] / scales["scale"]))
+
+    def describe(self, batch: Batch) -> Tensor:
+        """Return [node, dimension]."""
+        raise NotImplementedError
+
+    def embed(self, *parts: Tensor) -> Tensor:
+        batch = Batch(*parts)
+        return self.describe(batch).index_select(0, batch.nodes)
+
+    def forward(self, *parts: Tensor) -> Tensor:
+        batch = Batch(*parts)
+        values: Tensor = self.head(self.describe(batch)) + self.offsets[batch.numbers]
+        values = values.index_select(0, batch.nodes)
+        if not self.is_neutral.any():
+            return values
+        sizes = batch.owners.bincount()[:, None]
+        means = values.new_zeros(len(sizes), values.shape[1]).index_add_(0, batch.owners, values) / sizes
+        return values - ((means - self.zero) * self.is_neutral).index_select(0, batch.owners)
+
+
+def perceptron(
+    widths: Sequence[int], activation: type[nn.Module], dropouts: Sequence[float] = ()
+) -> nn.Sequential:
+    """Return linear layers, each followed by the activation and, as far as they are given, a dropout."""
+    layers = nn.Sequential()
+    for place, (before, after) in enumerate(pairwise(widths)):
+        layers.extend([nn.Linear(before, after), activation(), *map(nn.Dropout, dropouts[place : place + 1])])
+    return layers

@@ -56,7 +56,8 @@ def open_report(browser):
 
     yield visit
     context.close()
-    assert seen.noise == []
+    # Without a graphics card, Chromium remarks on the speed of WebGL.
+    assert [text for text in seen.noise if "GPU stall" not in text] == []
     assert [
         url for url in seen.requests if not (url.startswith("file:") and url.endswith("report.html"))
     ] == []

@@ -136,6 +136,16 @@ def test_a_study_file_may_name_the_model_and_check_takes_it_too(cli, folder):
     assert (audit["catalysts"], [row["catalyst"] for row in audit["set_apart"]]) == (4, ["W"])
 
 
+def test_without_an_input_a_model_screens_all_alloys_of_its_metals(cli, orr):
+    small_model().save("small")
+    found = cli("screen", "--model", "small", "--reaction", "orr", "--no-report", "--json").json
+    assert (found["catalysts"], found["out"]) == (4 + 3 * 6, "small-orr")
+    ours = by_name(pd.read_csv("small-orr/ranking.csv"))["limiting_potential"]
+    assert ours["NiPt"] == pytest.approx(by_name(orr.ranking).loc["NiPt", "limiting_potential"])
+    assert "knows only H, O, OH" in cli("screen", "--model", "small", "--reaction", "co2rr-co").err
+    assert "--model alloys" in cli("screen", "--reaction", "her").err
+
+
 def test_results_beside_the_candidates_leave_them_whole(hydrogen, tmp_path):
     built = shutil.copytree(hydrogen, tmp_path / "built")
     sabatier.screen(built, model=small_model(), reaction="her").write(built, report=False)

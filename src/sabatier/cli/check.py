@@ -11,7 +11,7 @@ _MOST_ROWS = 20
 
 
 def check(
-    input: Path,
+    input: Path | None = None,
     /,
     *,
     options: ScreeningOptions = ScreeningOptions(),  # noqa: B008
@@ -23,7 +23,7 @@ def check(
 
     Args:
         input: A table (CSV, TSV, xlsx; wide, long or CatMAP's), a study.toml, a tree of DFT runs or,
-            with --model, what build wrote.
+            with --model, what build wrote. Without it, a model of alloys takes all those of its metals.
     """
     from sabatier.workflows import screen as workflow
 

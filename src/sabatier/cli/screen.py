@@ -9,7 +9,7 @@ from sabatier.cli.screening_output import as_json, print_findings, print_shortli
 
 
 def screen(
-    input: Path,
+    input: Path | None = None,
     /,
     *,
     options: ScreeningOptions = ScreeningOptions(),  # noqa: B008
@@ -22,11 +22,11 @@ def screen(
 
     Example: sabatier screen energies.csv --reaction oer --energies free
 
-    With no DFT: sabatier screen candidates --model alloys --reaction her
+    With no DFT: sabatier screen --model alloys --reaction her
 
     Args:
         input: A table (CSV, TSV, xlsx; wide, long or CatMAP's), a study.toml, a tree of DFT runs or,
-            with --model, what build wrote.
+            with --model, what build wrote. Without it, a model of alloys takes all those of its metals.
         out: Folder for the results; INPUT-REACTION if not given.
         no_report: Write the tables, but no page and no figures.
     """
@@ -34,7 +34,8 @@ def screen(
 
     with working("Screening") as progress:
         result = workflow.screen(input, progress=progress, **asdict(options))
-        out = out or Path(f"{input.resolve().stem}-{Path(str(result.study.settings.reaction)).stem}")
+        stem = (input or Path(str(options.model))).resolve().stem
+        out = out or Path(f"{stem}-{Path(str(result.study.settings.reaction)).stem}")
         result.write(out, report=not no_report, figures=figures)
     if json:
         print_json({**as_json(result), "out": out})

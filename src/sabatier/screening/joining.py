@@ -52,7 +52,7 @@ def join(
     offsets = fit_offsets(computed, predicted)
     unjoined = [s for s in predicted.species if s not in offsets]
     _refuse_unjoinable(computed, predicted, [s for s in unjoined if s in needed], bool(offsets))
-    findings += _offset_findings(offsets, [s for s in unjoined if s in needed])
+    findings += _offset_findings(offsets, [s for s in unjoined if s in needed or s in computed.species])
     return Joined(_merged(computed, _moved(predicted, offsets)), offsets, findings)
 
 

@@ -1,6 +1,7 @@
 """From a model's adsorption energies to a table of free energies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, Protocol
 
 import numpy as np
@@ -65,6 +66,8 @@ def predicted_table(
         if fault := obstacle(name, reference, corrections):
             raise InputError(f"The model's energies cannot be converted: {fault}.")
     conversion = model_conversion(reference, corrections)
+    used = {molecule for name in species for molecule in balance(name, reference.molecules) or ()}
+    in_use = replace(conversion, references=tuple(filter(used.__contains__, conversion.references)))
 
     def laid_out(values: pd.DataFrame | float) -> pd.DataFrame:
         return pd.DataFrame(np.broadcast_to(np.asarray(values), energies.shape), columns=species, copy=True)
@@ -75,5 +78,5 @@ def predicted_table(
         uncertainty=laid_out(errors).astype(float),
         origin=laid_out(Origin.PREDICTED.value).astype(np.int8),
         molecules=conversion.molecule_energies,
-        basis=conversion.basis(species),
+        basis=in_use.basis(species),
     )

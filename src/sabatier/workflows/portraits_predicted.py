@@ -7,11 +7,15 @@ import numpy as np
 from ase import Atoms
 
 from sabatier.chemistry.species import BARE
+from sabatier.electronic import Dos
+from sabatier.electronic.selection import SHELLS
+from sabatier.learning.dos.channels import parse_channel
 from sabatier.learning.examples import Examples
 from sabatier.learning.explanations.contributions import contributions
 from sabatier.learning.model import Model
 from sabatier.report.portraits import Explanation, Portrait, SiteEnergy, State
 from sabatier.structures.covered import ADSORBATE_TAG
+from sabatier.workflows.portraits import MOST_DOS
 from sabatier.workflows.prepare_predicted import Forecast
 
 # Each explanation takes a prediction for every atom near the adsorbate.
@@ -25,9 +29,12 @@ def predicted_portraits(forecast: Forecast, names: Sequence[str]) -> Iterator[Po
     explained = set(best.loc[best["group"].isin(names[:MOST_EXPLAINED]), "id"])
     structures: dict[str, Atoms] = {}
     explanations: dict[str, Explanation] = {}
+    densities: dict[str, Dos | None] = {}
     for examples in forecast.predictor.examples(best["id"]):
         structures |= zip(examples.labels["id"], examples.structures or (), strict=False)
         explanations |= _explained(forecast.predictor.model, examples, explained)
+        for row in np.flatnonzero(examples.has_dos & examples.labels["group"].isin(names[:MOST_DOS])):
+            densities.setdefault(examples.labels["group"].iloc[row], _site_dos(examples, row))
 
     rivals: dict[tuple[str, str], list[SiteEnergy]] = defaultdict(list)
     shift, labels = sites["free_energy"] - sites["prediction"], sites.get("site", sites["id"]).fillna("")
@@ -43,7 +50,7 @@ def predicted_portraits(forecast: Forecast, names: Sequence[str]) -> Iterator[Po
             states[group][BARE] = State("As built, and not relaxed.", _bare(atoms))
         caption = f"Predicted for {name}, as built." + (f" Out of domain: {reason}." if reason else "")
         states[group][species] = State(caption, atoms, rivals[group, species], explanations.get(name))
-    return (Portrait(states[name]) for name in names)
+    return (Portrait(states[name], densities.get(name)) for name in names)
 
 
 def _explained(model: Model, examples: Examples, ids: Collection[str]) -> dict[str, Explanation]:
@@ -58,6 +65,21 @@ def _explained(model: Model, examples: Examples, ids: Collection[str]) -> dict[s
         for name, found in zip(some.labels["id"], contributions(model, some), strict=True)
         if len(found)
     }
+
+
+def _site_dos(examples: Examples, row: int) -> Dos | None:
+    """Gather one row's curves by atom, spin and shell, if their names tell those."""
+    assert examples.dos is not None
+    assert examples.layout is not None
+    curves = zip(map(parse_channel, examples.layout.channels), examples.dos[row], strict=True)
+    own = [(c, curve) for c, curve in curves if c.part == "site" and c.orbital[0] in SHELLS and curve.any()]
+    if not own:
+        return None
+    atoms, shells = list({c.atom: 0 for c, _ in own}), tuple({c.orbital[0]: 0 for c, _ in own})
+    summed = np.zeros((len(atoms), 1 + any(c.spin for c, _ in own), len(shells), len(examples.layout.energy)))
+    for c, curve in own:
+        summed[atoms.index(c.atom), int(c.spin == "down"), shells.index(c.orbital[0])] += curve
+    return Dos(examples.layout.energy, summed, shells, tuple(range(len(atoms))))
 
 
 def _bare(atoms: Atoms) -> Atoms:

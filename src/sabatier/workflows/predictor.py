@@ -20,7 +20,7 @@ from sabatier.learning.model import Model
 from sabatier.learning.provenance import Reference
 from sabatier.learning.reading import stream_examples
 from sabatier.learning.sources import open_data
-from sabatier.learning.store import SHIPPED, stage
+from sabatier.learning.store import SHIPPED
 
 # A column of the computed energies, with the ids of each catalyst's sites that were run.
 COMPUTED_SITES = "computed_sites"
@@ -136,7 +136,7 @@ class Predictor:
         if self.model.folder != SHIPPED / self.name:
             settings["model"] = f"inputs/models/{self.name}"
             (copy := folder / settings["model"]).mkdir(parents=True)
-            stage(copy, self.model.record, self.model.states, self.model.reach)
+            self.model.write_files(copy)
         return settings
 
 

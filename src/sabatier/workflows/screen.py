@@ -140,7 +140,11 @@ class Audit:
 
 
 def screen(
-    table: Table, *, workers: int | None = None, progress: Progress | None = None, **options: Unpack[Options]
+    table: Table | None = None,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
 ) -> Screening:
     """Rank for a `reaction` the catalysts of a table, a `study.toml`, a tree of DFT runs or a build.
 
@@ -159,7 +163,11 @@ def screen(
 
 
 def check(
-    table: Table, *, workers: int | None = None, progress: Progress | None = None, **options: Unpack[Options]
+    table: Table | None = None,
+    *,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
 ) -> Audit:
     """Audit a table as `screen` would. Without a `reaction`, every adsorbate counts."""
     study = open_study(table, options, progress)

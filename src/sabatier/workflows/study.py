@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # these bring in ASE, which tables do not need
     from sabatier.learning.model import Model
     from sabatier.workflows.predictor import Predictor
 
-MODEL_FILE = "model.json"
+_MODEL_FILE = "model.json"
 Table = StrPath | pd.DataFrame
 
 
@@ -69,26 +69,25 @@ class OpenStudy(Study):
         return self.predictor.write(folder) if self.predictor else {}
 
 
-def open_study(table: Table, options: Mapping[str, Any], progress: Progress | None = None) -> OpenStudy:
-    """Read every input once. Options override those of a study file."""
+def open_study(
+    table: Table | None, options: Mapping[str, Any], progress: Progress | None = None
+) -> OpenStudy:
+    """Read every input once. Options override those of a study file. Only a model needs no `table`."""
     overrides = {name: value for name, value in options.items() if value is not None}
-    given, origin = {"input": table} | overrides, None
+    given, origin = ({} if table is None else {"input": table}) | overrides, None
     for setting, value in given.items():
         if setting in FILE_SETTINGS and not isinstance(value, str | os.PathLike | pd.DataFrame):
             raise InputError(f"{setting}: give a path or a DataFrame, not a {type(value).__name__}.")
-    if not isinstance(table, pd.DataFrame) and Path(table).suffix.lower() == ".toml":
+    if isinstance(table, str | os.PathLike) and Path(table).suffix.lower() == ".toml":
         origin = Source.read(table)
-        stored = read_toml(origin, Settings).model_dump(exclude_none=True)
-        folder = Path(table).parent
-        beside = {s: folder / file_name(value) for s, value in stored.items() if _names_a_file(s, value)}
-        if "model" in stored and (folder / file_name(stored["model"]) / MODEL_FILE).is_file():
-            beside["model"] = folder / file_name(stored["model"])
-        given = stored | beside | overrides
+        given = _stored(origin, Path(table).parent, overrides) | overrides
     if (model := given.get("model")) is not None:
         given["model"] = os.fspath(model) if isinstance(model, str | os.PathLike) else "model"
+    elif table is None:
+        raise InputError("Give a table, a study.toml or a folder to screen, or a model: --model alloys.")
     elif "computed" in given:
         raise InputError(
-            "--computed adds a table to a model's predictions. Give --model, or screen the table."
+            "--computed adds a table to a model's predictions. Give --model, or screen it alone."
         )
 
     inputs = {setting: value for setting, value in given.items() if _names_a_file(setting, value)}
@@ -97,7 +96,8 @@ def open_study(table: Table, options: Mapping[str, Any], progress: Progress | No
     names = {
         setting: files[setting].name if setting in files else str(folders[setting]) for setting in inputs
     }
-    study = OpenStudy(validate(given | names, Settings, "options"), files, origin, overridden=bool(overrides))
+    settings = validate({"input": "The model's alloys"} | given | names, Settings, "options")
+    study = OpenStudy(settings, files, origin, overridden=bool(overrides))
     if model is not None:
         from sabatier.workflows.study_of_candidates import with_candidates
 
@@ -107,6 +107,16 @@ def open_study(table: Table, options: Mapping[str, Any], progress: Progress | No
     from sabatier.workflows.study_of_runs import with_runs
 
     return with_runs(study, folders, progress)
+
+
+def _stored(origin: Source, folder: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Read a study file, whose paths start at its own folder."""
+    stored = read_toml(origin, Settings).model_dump(exclude_none=True)
+    beside = {s: folder / file_name(value) for s, value in stored.items() if _names_a_file(s, value)}
+    if "model" in stored and (folder / file_name(stored["model"]) / _MODEL_FILE).is_file():
+        beside["model"] = folder / file_name(stored["model"])
+    # What the file says of its own computed energies does not hold for another table.
+    return stored | beside | ({"method": {}} if "computed" in overrides else {})
 
 
 def _source(table: Table, setting: str) -> Source:

@@ -16,6 +16,7 @@ from sabatier.core.parallel import Progress
 from sabatier.core.source import Source
 from sabatier.io.dft.record import RECORD
 from sabatier.learning.model import Model
+from sabatier.workflows.model_alloys import model_alloys
 from sabatier.workflows.predictor import COMPUTED_SITES, Predictor
 from sabatier.workflows.study import OpenStudy
 from sabatier.workflows.study_of_runs import skipped_runs, with_runs
@@ -24,15 +25,18 @@ from sabatier.workflows.study_of_runs import skipped_runs, with_runs
 def with_candidates(
     study: OpenStudy, model: Model | StrPath, folders: Mapping[str, Path], progress: Progress | None
 ) -> OpenStudy:
-    """Open the folder that stands for `input`. Nothing is predicted yet."""
-    if "input" not in folders:
+    """Open the folder that stands for `input`, or else build the model's alloys. Nothing is predicted yet."""
+    if "input" in study.files:
         raise InputError(
             f"{study.settings.input}: --model needs the folder that `sabatier build` wrote. "
             "Give that first, and a table of energies with --computed."
         )
-    folder, gases = folders["input"], {s: path for s, path in folders.items() if s == "molecules"}
     study = _with_stated_reference(study)
-    predictor = Predictor.open(folder, model, study.settings.model_reference)
+    if "input" in folders:
+        predictor = Predictor.open(folders["input"], model, study.settings.model_reference)
+    else:
+        predictor = model_alloys(model, study.reaction, study.settings.model_reference, progress)
+    folder, gases = predictor.folder, {s: path for s, path in folders.items() if s == "molecules"}
     study = replace(study, predictor=predictor)
     has_runs = any((folder / RUNS).glob(f"*/*/*/{RECORD}"))
     if "computed" in study.files:

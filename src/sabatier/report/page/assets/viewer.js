@@ -38,7 +38,9 @@ class Viewer {
       const [elem, radius, color] = this.elements[number];
       model.setStyle({ elem }, { sphere: { radius: 1.04 * radius, color } });
     }
-    this.scene.zoomTo().zoom(1.25).render();
+    const name = (atom) => (this.node.title = `${atom.elem}${atom.number}`);
+    model.setHoverable({}, true, name, () => (this.node.title = ""));
+    this.scene.zoomTo().zoom(1.45).render();
     this.node.dataset.atoms = atoms.length;
   }
 
@@ -49,6 +51,7 @@ class Viewer {
     }
     const scene = $3Dmol.createViewer(this.node, { backgroundColor: "white", orthographic: true, antialias: true });
     scene.setViewStyle({ style: "outline", color: "#1c2530", width: 0.04 });
+    scene.setHoverDuration(50);
     return scene.rotate(TILT, "x");
   }
 
@@ -62,7 +65,7 @@ class Viewer {
     return shifts.flatMap((shift) =>
       numbers.map((number, i) => {
         const [x, y, z] = shift.map((value, axis) => (value + positions[3 * i + axis]) / 100);
-        return { elem: this.elements[number][0], x, y, z };
+        return { elem: this.elements[number][0], number: i, x, y, z };
       }),
     );
   }

@@ -1,21 +1,53 @@
 """The baseline for per-atom targets: the training mean of the atom's element."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from sabatier.learning.examples import Examples, Floats, Rows
-from sabatier.learning.models.mean import Mean
+from sabatier.core.toml_file import Strict
+from sabatier.learning.examples import Examples, Floats, Rows, points_of
+from sabatier.learning.learner import Fitting, Learner, State
+from sabatier.learning.models.mean import Codes, Mean
 
 
-class ElementMean(Mean):
+@dataclass(frozen=True, eq=False)
+class AtomCodes:
+    """The element of each atom, and the number of atoms in each row."""
+
+    codes: Codes
+    counts: Rows
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, rows: Rows) -> "AtomCodes":
+        return AtomCodes(self.codes[points_of(rows, self.counts)], self.counts[rows])
+
+
+class ElementMean(Learner[Strict, AtomCodes]):
     """An element that training lacked gets the mean of all atoms."""
+
+    settings_type = Strict
+    members = 1
+    quick = True
+    reads_geometry = False
 
     @classmethod
     def objection(cls, examples: Examples) -> str | None:
         if examples.structures is None:
             return "needs structures"
         return None if examples.per_site else "gives one number an atom, not one a row"
+
+    def featurise(self, examples: Examples) -> AtomCodes:
+        return AtomCodes(Mean(self.settings).featurise(examples), examples.point_counts)
+
+    def fit(self, features: AtomCodes, fitting: Fitting) -> State:
+        return Mean(self.settings).fit(features.codes, fitting)
+
+    def predict(self, state: State, features: AtomCodes) -> Floats:
+        return Mean(self.settings).predict(state, features.codes)
 
 
 def smoothed_means(numbers: Rows, owners: Rows, labels: Floats, properties: Floats) -> Floats:

@@ -34,7 +34,7 @@ def predicted_portraits(forecast: Forecast, names: Sequence[str]) -> Iterator[Po
         structures |= zip(examples.labels["id"], examples.structures or (), strict=False)
         explanations |= _explained(forecast.predictor.model, examples, explained)
         for row in np.flatnonzero(examples.has_dos & examples.labels["group"].isin(names[:MOST_DOS])):
-            densities.setdefault(examples.labels["group"].iloc[row], _site_dos(examples, row))
+            densities.setdefault(examples.labels["group"].iloc[row], _site_dos(examples, int(row)))
 
     rivals: dict[tuple[str, str], list[SiteEnergy]] = defaultdict(list)
     shift, labels = sites["free_energy"] - sites["prediction"], sites.get("site", sites["id"]).fillna("")

@@ -1,6 +1,5 @@
 """From a study's inputs to a reviewed table of free energies."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -10,14 +9,12 @@ import pandas as pd
 from sabatier.chemistry.conversion import Conversion, Kind
 from sabatier.chemistry.corrections import Corrections, Term, built_in_terms, check_terms
 from sabatier.chemistry.reaction import Reaction, built_in_reaction
-from sabatier.chemistry.references import STANDARD, independent, measured_energies
-from sabatier.chemistry.species import adsorbate_name, species_name
+from sabatier.chemistry.references import STANDARD, independent
+from sabatier.chemistry.species import adsorbate_name
 from sabatier.chemistry.table import EnergyTable
-from sabatier.chemistry.thermo import MOLECULES, gas_correction
 from sabatier.core.errors import InputError, listing
 from sabatier.core.parallel import Progress
 from sabatier.io.study import Study
-from sabatier.io.tables.by_species import read_molecules
 from sabatier.io.tables.energies import read_energies
 from sabatier.io.tables.sites import read_sites
 from sabatier.io.tables.tabulated import Tabulated
@@ -30,6 +27,7 @@ from sabatier.screening.review import Review, review
 from sabatier.screening.selectivity import BLOCKERS
 from sabatier.screening.stability.assessment import Service
 from sabatier.screening.stability.sintering import parse_duration
+from sabatier.workflows.conversion import conversion_of, stated_references
 from sabatier.workflows.corrections import choose_corrections
 from sabatier.workflows.study import OpenStudy
 
@@ -110,7 +108,7 @@ def _read(study: Study, setting: str, wishes: _Wishes) -> _Intake:
     )
     _refuse_converting_twice(study, written)
     keep, conditions = select(written.catalysts, wishes.conditions)
-    corrections = choose_corrections(study, written, independent([*_references(study), *STANDARD]))
+    corrections = choose_corrections(study, written, independent([*stated_references(study), *STANDARD]))
     written = written.where(keep)
     conversion = conversion_of(study, written.kind, _for_rows(corrections, written), written)
     findings = audit_molecules(settings.molecules or written.source, conversion)
@@ -179,74 +177,6 @@ def service_of(study: Study) -> Service:
     shared = study.settings.model_dump(include={"potential", "concentration", "hull_limit", "cohesive"})
     temperature, lifetime = study.settings.sintering_temperature, parse_duration(study.settings.lifetime)
     return Service(temperature, lifetime, ph=study.settings.ph or 0.0, **shared)
-
-
-def conversion_of(
-    study: Study,
-    kind: Kind,
-    corrections: Corrections | None,
-    table: Tabulated | None = None,
-) -> Conversion:
-    """Gather the references and molecules that a kind of energy needs."""
-    references, extra = _references(study), study.reaction.references if study.reaction else ()
-    source = table.source if table else study.settings.input
-    if table and table.molecules is not None:
-        if "molecules" in study.files:
-            raise InputError(
-                f"{source} is a CatMAP table, which lists its own molecules. Leave out --molecules."
-            )
-        gases = pd.Series({**dict.fromkeys(references, 0.0), **table.molecules}, dtype=float)
-        if "H2" not in gases:
-            raise InputError(
-                f"{source} has no rows for its reference gases. Name them, as in --references CH4 H2O H2."
-            )
-        molecules = pd.DataFrame({"free_energy": math.nan if corrections else gases, "energy": gases})
-        return Conversion(
-            kind, corrections, _free_energies(molecules, corrections), extra=extra, shares_scale=True
-        )
-    if kind in ("binding", "total"):
-        if references:
-            raise InputError(
-                f"--references is for free and electronic energies; {kind} ones take --molecules."
-            )
-        if "molecules" not in study.files:
-            raise InputError(
-                f"{source}: {kind} energies need those of the molecules, computed with the same method. "
-                "Give --molecules FILE, a table of species and free_energy (or energy), or a folder of runs."
-            )
-    given = (
-        _free_energies(read_molecules(study.files["molecules"]), corrections)
-        if "molecules" in study.files
-        else {}
-    )
-    return Conversion(kind, corrections, given, references, extra)
-
-
-def _references(study: Study) -> tuple[str, ...]:
-    names = tuple(
-        species_name(name) for text in study.settings.references for name in text.replace(",", " ").split()
-    )
-    if unknown := [name for name in names if name not in measured_energies()]:
-        raise InputError(
-            f"--references: {unknown[0]} has no known free energy. Choose from {listing(MOLECULES, 20)}."
-        )
-    if independent(names) != names:
-        raise InputError(
-            f"--references: one of {listing(names)} can be made from the others. Give one an element."
-        )
-    return names
-
-
-def _free_energies(molecules: pd.DataFrame, corrections: Corrections | None) -> dict[str, float]:
-    """Take each molecule's free energy, or else add its gas terms to its electronic energy."""
-    known = {*MOLECULES, *(corrections.gases if corrections else ())}
-    terms = {
-        name: (corrections.of_gas if corrections else gas_correction)(name)
-        for name in molecules.index
-        if name in known
-    }
-    energies = molecules["free_energy"].fillna(molecules["energy"] + pd.Series(terms, dtype=float))
-    return {str(name): energy for name, energy in energies.dropna().items()}
 
 
 def _for_rows(corrections: Corrections | None, table: Tabulated) -> Corrections | None:

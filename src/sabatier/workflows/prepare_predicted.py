@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from sabatier.chemistry.conversion import Conversion
@@ -127,7 +126,9 @@ def with_predictions(
         joined = join(computed, table, same_method=same, needed=needed)
         table, offsets, findings = joined.table, joined.offsets, joined.findings
     # A prediction has the error of the DFT that it imitates, on top of its own.
-    errors = table.uncertainty.mask(table.predicted, np.hypot(table.uncertainty, study.settings.uncertainty))
+    errors = table.uncertainty.mask(
+        table.predicted, (table.uncertainty**2 + study.settings.uncertainty**2) ** 0.5
+    )
     forecast = Forecast(predictor, sites, offsets).shifted(Term("", {s: o.value for s, o in offsets.items()}))
     described = note("model", _description(predictor, sites))
     return replace(table, uncertainty=errors), forecast, [described, *plan.findings, *findings]
@@ -155,7 +156,7 @@ def _corrections(study: Study, predictor: Predictor) -> Corrections | None:
 def _with_free_energies(sites: pd.DataFrame, table: EnergyTable) -> pd.DataFrame:
     """The conversion that moved a catalyst's most stable site moves its other sites alike."""
     chosen, cell = most_stable(sites), ["group", "adsorbate"]
-    cells = table.energies.set_index(table.names).stack().rename("free_energy")
+    cells = pd.DataFrame({"free_energy": table.energies.set_index(table.names).stack()})
     best = sites["prediction"].where(chosen).groupby([sites[name] for name in cell]).transform("max")
     free = sites.join(cells, on=cell)["free_energy"] + sites["prediction"] - best
     return sites.assign(free_energy=free, chosen=chosen)

@@ -74,7 +74,8 @@ def open_study(
 ) -> OpenStudy:
     """Read every input once. Options override those of a study file. Only a model needs no `table`."""
     overrides = {name: value for name, value in options.items() if value is not None}
-    given, origin = ({} if table is None else {"input": table}) | overrides, None
+    given: dict[str, Any] = ({} if table is None else {"input": table}) | overrides
+    origin = None
     for setting, value in given.items():
         if setting in FILE_SETTINGS and not isinstance(value, str | os.PathLike | pd.DataFrame):
             raise InputError(f"{setting}: give a path or a DataFrame, not a {type(value).__name__}.")

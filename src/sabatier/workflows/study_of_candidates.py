@@ -59,7 +59,7 @@ def _with_stated_reference(study: OpenStudy) -> OpenStudy:
     if settings.energies not in ("electronic", "free"):
         raise InputError("A model gives electronic or free energies. Say which with --energies.")
     stated = " ".join([settings.energies, *(settings.references or STANDARD)])
-    update = {"energies": None, "references": [], "model_reference": stated}
+    update: dict[str, object] = {"energies": None, "references": [], "model_reference": stated}
     return replace(study, settings=settings.model_copy(update=update))
 
 

@@ -21,7 +21,7 @@ from sabatier.screening.mechanism import Mechanism
 from sabatier.screening.scaling import Relation
 from sabatier.screening.summary import FORMAT, scaling_summary
 from sabatier.screening.volcano import Apex, Volcano
-from sabatier.workflows.prepare import conversion_of
+from sabatier.workflows.conversion import conversion_of
 from sabatier.workflows.study import Table, open_study
 
 

@@ -15,6 +15,7 @@ __all__ = [
     "check",
     "collect",
     "evaluate",
+    "explain",
     "formula",
     "load_model",
     "local_environment",
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from sabatier.workflows.collect import collect
     from sabatier.workflows.environment import local_environment
     from sabatier.workflows.evaluate import evaluate
+    from sabatier.workflows.explain import explain
     from sabatier.workflows.formula import formula
     from sabatier.workflows.predict import predict
     from sabatier.workflows.run import run
@@ -52,6 +54,7 @@ _HOMES = {
     "check": "workflows.screen",
     "collect": "workflows.collect",
     "evaluate": "workflows.evaluate",
+    "explain": "workflows.explain",
     "formula": "workflows.formula",
     "local_environment": "workflows.environment",
     "load_model": "workflows.train",

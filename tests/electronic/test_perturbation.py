@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import norm
 
-from sabatier.electronic.perturbation import band_centers, cell_edges, covered_shares, shifted, stretched
+from sabatier.electronic.perturbation import band_centers, cell_edges, shifted, stretched
 
 GRID = np.linspace(-14, 6, 401)
 STEP = 0.05
@@ -51,10 +51,3 @@ def test_a_tail_that_leaves_the_grid_moves_neither_centre_nor_area():
     wide = stretched(curve[None], GRID, np.array([1.5]))[0, 0]
     assert wide.sum() == pytest.approx(curve.sum())
     assert band_centers(wide, GRID) == pytest.approx(band_centers(curve, GRID), abs=1e-4)
-
-
-@given(st.floats(-10, 2), st.floats(0.001, 7))
-def test_a_mask_covers_exactly_its_width(center, width):
-    shares = covered_shares(GRID, np.array([center]), width)[0]
-    assert shares.sum() * STEP == pytest.approx(width, abs=1e-8)
-    assert np.abs(GRID[shares > 0] - center).max() <= width / 2 + STEP / 2

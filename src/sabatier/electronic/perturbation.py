@@ -1,4 +1,4 @@
-"""Move, widen and mask densities of states by any amount, however coarse their grid.
+"""Move and widen densities of states by any amount, however coarse their grid.
 
 Each point stands for the mean density of its cell. What is interpolated is the number of states below
 an energy, so that no state is made or lost between cells.
@@ -17,14 +17,6 @@ def cell_edges(grid: Floats) -> Floats:
     """Return the bounds of each point's cell. The outer cells are as wide as their neighbours."""
     middles = (grid[:-1] + grid[1:]) / 2
     return np.concatenate([[2 * grid[0] - middles[0]], middles, [2 * grid[-1] - middles[-1]]])
-
-
-def covered_shares(grid: Floats, centers: Floats, width: float) -> Floats:
-    """Return [mask, point]: how much of each cell lies under a mask of `width` at each of `centers`."""
-    edges = cell_edges(grid)
-    inside = np.clip(edges, centers[:, None] - width / 2, centers[:, None] + width / 2)
-    # Without rounding, a mask that ends on an edge would touch the next cell.
-    return (np.diff(inside) / np.diff(edges)).round(9)
 
 
 def band_centers(curves: Floats, grid: Floats) -> Floats:

@@ -44,11 +44,11 @@ class DosLearner(Learner[D, F]):
         """Return [member, case, target] for the cases of `altered_features`."""
         return forward_passes(self, states, example, channels, curves)
 
-    def occluded(
-        self, states: Sequence[State], example: Examples, channels: Rows, starts: Rows, stops: Rows
+    def occlusions(
+        self, states: Sequence[State], example: Examples, parts: Sequence[Rows], starts: Rows, stops: Rows
     ) -> Floats:
-        """Return [member, window, target], with the points from each start up to its stop set to zero."""
-        return masked_passes(self, states, example, channels, starts, stops)
+        """Return [part, member, window, target]. A part's channels are zero from a start up to its stop."""
+        return np.stack([masked_passes(self, states, example, part, starts, stops) for part in parts])
 
 
 def adsorbate_codes(examples: Examples) -> NDArray[np.int64]:
@@ -83,7 +83,7 @@ def masked_passes(
     starts: Rows,
     stops: Rows,
 ) -> Floats:
-    """Do what `DosLearner.occluded` does, for any model, by predicting each case as a new row."""
+    """Occlude one part of the DOS, for any model, by predicting each case as a new row."""
     curves = densities_of(example)[0][0, channels].astype(float)
     points = np.arange(curves.shape[1])
     parts = []

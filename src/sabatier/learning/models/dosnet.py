@@ -1,6 +1,6 @@
 """DOSnet (Fung et al., Nat. Commun. 12, 88, 2021): one convolutional featuriser for each atom of the site."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -20,6 +20,8 @@ from sabatier.learning.networks.dos import (
     shortened,
     spread_of,
 )
+from sabatier.learning.networks.masking import Masked
+from sabatier.learning.networks.patches import Trace
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -114,10 +116,23 @@ class Layers(CurveNetwork):
             parts.append(self.adsorbate(self.adsorbate_inputs(codes, free)[:, 0], which))
         return torch.cat(parts, dim=1)
 
+    def masking(self, *batch: Tensor) -> Callable[[Masked], Tensor]:
+        site, unmasked = self.site, self.embed(*batch)
+        trace = Trace([*site.first, site.norm, *site.rest], site.scaled(batch[0][batch[1][0]]))
+
+        def embed(masked: Masked) -> Tensor:
+            changes = (masked.changes[: trace.inputs] / site.spread[masked.curves]).flatten(3)
+            channels = (len(POOLS) * masked.curves[:, None] + torch.arange(len(POOLS))).flatten()
+            atoms = trace.patched(masked.starts, changes, channels).transpose(0, 1).flatten(1)
+            return torch.cat([atoms, unmasked[:, atoms.shape[1] :].expand(len(atoms), -1)], dim=1)
+
+        return embed
+
 
 class Dosnet(CurveLearner[Settings]):
     settings_type = Settings
     most_adsorbate_atoms = 1
+    pools = len(POOLS)
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"published": {"slots": 3}}
 
     @classmethod

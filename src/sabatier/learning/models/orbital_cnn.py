@@ -1,8 +1,8 @@
 """The network of Yang et al. (arXiv:2402.03876): a branch for each orbital, and a root that joins them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
 
 import numpy as np
 import torch
@@ -21,6 +21,8 @@ from sabatier.learning.networks.dos import (
     shortened,
     spread_of,
 )
+from sabatier.learning.networks.masking import Masked
+from sabatier.learning.networks.patches import Trace
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -50,13 +52,15 @@ PUBLISHED = {
 
 
 class Settings(CurveSettings):
-    """Attributes:
-    blocks: Each has `convolutions` of stride 1, one of stride 2 and width `halving`, and a `pool`.
-    branch: The width of a branch's first dense layer. The second has half.
-    root: The widths of the root's dense layers.
-    scaled: Whether each orbital's curves are divided by their spread.
-    smearing: In training, each row is broadened by a Gaussian whose σ is up to this, in eV.
-    images: In training, each row is drawn from its bare site and its approach images.
+    """The layers, and the augmentation. The defaults are far smaller than the published ones.
+
+    Attributes:
+        blocks: Each has `convolutions` of stride 1, one of stride 2 and width `halving`, and a `pool`.
+        branch: The width of a branch's first dense layer. The second has half.
+        root: The widths of the root's dense layers.
+        scaled: Whether each orbital's curves are divided by their spread.
+        smearing: In training, each row is broadened by a Gaussian whose σ is up to this, in eV.
+        images: In training, each row is drawn from its bare site and its approach images.
     """
 
     blocks: int = Field(1, ge=1, le=16)
@@ -121,6 +125,20 @@ class Layers(CurveNetwork):
     def embed(self, *batch: Tensor) -> Tensor:
         orbitals = self.stacked(*batch).unbind(dim=2)
         return torch.cat([branch(one) for branch, one in zip(self.branches, orbitals, strict=True)], dim=1)
+
+    def masking(self, *batch: Tensor) -> Callable[[Masked], Tensor]:
+        branches, unmasked = cast(Sequence[Branch], self.branches), self.embed(*batch)
+        orbitals = self.stacked(*batch).unbind(dim=2)
+        traces = [Trace(branch.convolutions, one) for branch, one in zip(branches, orbitals, strict=True)]
+
+        def embed(masked: Masked) -> Tensor:
+            numbers, summed = unmasked.repeat(len(masked.starts), 1), masked.changes.sum(dim=0, keepdim=True)
+            for curve, changes in zip(masked.curves.tolist(), summed.unbind(dim=3), strict=True):
+                values = traces[curve].patched(masked.starts, changes / self.spread[curve], torch.tensor([0]))
+                numbers[:, curve] = branches[curve].dense(values[0].flatten(1))[:, 0]
+            return numbers
+
+        return embed
 
 
 class OrbitalCnn(CurveLearner[Settings]):

@@ -1,8 +1,8 @@
 """What the two convolutional networks for a DOS share."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 import torch
@@ -11,18 +11,22 @@ from torch import Tensor, nn
 
 from sabatier.learning.dos.curves import Curves, read_curves
 from sabatier.learning.dos.learner import DosLearner
-from sabatier.learning.dos.reading import DosInput, resampling
+from sabatier.learning.dos.reading import DosInput, blocks, densities_of, resampling
 from sabatier.learning.examples import Examples, Floats, Rows
-from sabatier.learning.networks.learner import Network, NetworkLearner
+from sabatier.learning.learner import State
+from sabatier.learning.networks.learner import Network, NetworkLearner, reproducible
+from sabatier.learning.networks.masking import Masked, Resampling
 from sabatier.learning.networks.training import Training
 
 
 class CurveSettings(Training, DosInput):
-    """Attributes:
-    step, points: The network's grid, in eV from the low end of `window`. Past the high end it holds zeros.
-    spin: Read the sum of both, or only the first.
-    adsorbates: How many the training data has. Their DOS is kept in the model.
-    adsorbate_atoms: How many atoms of an adsorbate are read, the heaviest first.
+    """What a network reads of a site and of its adsorbate.
+
+    Attributes:
+        step, points: The grid, in eV from the low end of `window`. Past the high end it holds zeros.
+        spin: Read the sum of both, or only the first.
+        adsorbates: How many the training data has. Their DOS is kept in the model.
+        adsorbate_atoms: How many atoms of an adsorbate are read, the heaviest first.
     """
 
     step: float = Field(0.05, ge=0.001, le=1)
@@ -34,6 +38,10 @@ class CurveSettings(Training, DosInput):
     @property
     def grid(self) -> Floats:
         return self.window[0] + self.step * np.arange(self.points)
+
+    @property
+    def spin_weights(self) -> tuple[float, float]:
+        return 1.0, float(self.spin == "both")
 
 
 C = TypeVar("C", bound=CurveSettings)
@@ -55,6 +63,10 @@ class CurveNetwork(Network):
         is_known, places = (codes[:, None] == self.codes).max(dim=1)
         return torch.where(is_known[:, None, None, None], self.free[places], given)
 
+    def masking(self, *batch: Tensor) -> Callable[[Masked], Tensor]:
+        """Return a function that gives `embed` of one row under masks, computing only what they reach."""
+        raise NotImplementedError
+
     def initialise(self) -> None:
         """Start as Keras does, in which both networks were published."""
         for layer in self.modules():
@@ -68,6 +80,7 @@ class CurveLearner(NetworkLearner[C, Curves], DosLearner[C, Curves]):
 
     rows_at_once = 128
     most_adsorbate_atoms: int
+    pools = 1  # side by side in what `pooled` returns
 
     def __init__(self, settings: C) -> None:
         super().__init__(settings)
@@ -80,8 +93,29 @@ class CurveLearner(NetworkLearner[C, Curves], DosLearner[C, Curves]):
         return super().suited(examples) | {"adsorbates": count, "adsorbate_atoms": atoms}
 
     def featurise(self, examples: Examples) -> Curves:
-        spins = (1.0, float(self.settings.spin == "both"))
-        return read_curves(self.settings, examples, spins, self.settings.adsorbate_atoms)
+        return read_curves(self.settings, examples, self.settings.spin_weights, self.settings.adsorbate_atoms)
+
+    def occlusions(
+        self, states: Sequence[State], example: Examples, parts: Sequence[Rows], starts: Rows, stops: Rows
+    ) -> Floats:
+        dos, layout = densities_of(example)
+        mixing = np.tensordot(self.settings.spin_weights, self.settings.mixing(layout.channels), (0, 1))
+        curves, moving = next(blocks(dos))[0], Resampling.of(self.matrix(layout.energy), self.pools)
+        with reproducible(0), torch.no_grad():
+            batch = self.batch(self.featurise(example), np.zeros(1, dtype=np.intp), None)
+            networks = [cast(CurveNetwork, self.restored(state)) for state in states]
+            maskings = [network.masking(*batch) for network in networks]
+            found = torch.stack([network(*batch) for network in networks]).repeat(
+                len(parts), 1, len(starts), 1
+            )
+            for of_part, channels in zip(found, parts, strict=True):
+                for cases, masked in moving.blocks(mixing[..., channels] @ curves[channels], starts, stops):
+                    for of_member, network, masking in zip(of_part, networks, maskings, strict=True):
+                        of_member[cases] = network.head(masking(masked))
+        scales, centers = (
+            np.array([state[name] for state in states])[:, None] for name in ("scale", "center")
+        )
+        return np.asarray(found.numpy() * scales + centers)
 
     def matrix(self, energy: Floats) -> Tensor:
         """Return [energy, point], which takes a curve to the first convolution, before any scaling."""

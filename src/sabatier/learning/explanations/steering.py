@@ -1,0 +1,155 @@
+"""Carry each shift through to the limiting potential, and find the move that gains most."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from sabatier.learning.examples import Floats
+from sabatier.learning.explanations.probe import Probe
+from sabatier.learning.explanations.response import ALL, Mask, Part, Response, reach
+from sabatier.learning.explanations.sweeps import shift
+from sabatier.screening.analysis import Analysis
+from sabatier.screening.flags import SLOW_CHEMICAL_STEP
+from sabatier.screening.mechanism import Mechanism
+from sabatier.screening.scaling import Relation
+
+LEAST_GAIN = 0.01  # V
+# A site is followed in fine steps if, at one of a few shifts, it comes this near the lowest (in eV).
+_SCOUTS, _NEAR = 9, 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Catalyst:
+    """A catalyst as a screening found it.
+
+    Attributes:
+        energies: Its free energies, by adsorbate.
+        sites: The rows on which each adsorbate is predicted.
+        relations: Those that give its other adsorbates, in order.
+    """
+
+    name: str
+    mechanism: Mechanism
+    energies: pd.Series
+    sites: Mapping[str, Sequence[Probe]] = field(repr=False)
+    relations: Sequence[Relation] = ()
+
+    def changed(self, changes: pd.DataFrame) -> pd.DataFrame:
+        """Return the free energies after `changes` to the predicted ones. Corrections are constants."""
+        for relation in self.relations:
+            changes[relation.species] = relation.predict(changes) - relation.intercept
+        return changes + self.energies[changes.columns]
+
+
+@dataclass(frozen=True)
+class Move:
+    """The best shift of one part. Potentials are in V, and a positive `gain` is a smaller overpotential.
+
+    Attributes:
+        spread: Of the gain, between members.
+        at_edge: Whether the next step has left the domain or the shifts that were tried.
+    """
+
+    orbital: str
+    shift: float
+    limiting_potential: float
+    gain: float
+    spread: float
+    limiting_step: str
+    at_edge: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """One catalyst as one part is shifted.
+
+    Attributes:
+        gains: Each member's gain in V, and whether all adsorbates are `in_domain`.
+        table: By shift, from the ensemble's mean energies: the limit, and each free energy.
+    """
+
+    gains: Response
+    table: pd.DataFrame = field(repr=False)
+
+    @property
+    def move(self) -> Move | None:
+        """The largest gain inside the domain on which all members agree, by the smallest shift."""
+        table, inside = self.table, self.gains.in_domain
+        # Potential cannot drive a chemical step, so a gain that is bought with a slow one is none.
+        slowest = np.fmax(SLOW_CHEMICAL_STEP, table["chemical_step_energy"][len(table) // 2])
+        sound = inside & (self.gains.changes > 0).all(axis=0) & ~(table["chemical_step_energy"] > slowest)
+        candidates = table[sound & (table["gain"] >= LEAST_GAIN)]
+        if candidates.empty:
+            return None
+        level = candidates["gain"] >= candidates["gain"].max() - 1e-3
+        best = int(candidates["shift"][level].abs().idxmin())
+        ahead = best + (1 if table["shift"][best] > 0 else -1)
+        found = table.loc[best, ["shift", "limiting_potential", "gain", "spread", "limiting_step"]]
+        return Move(self.gains.part.name, *found, at_edge=not (0 <= ahead < len(table) and inside[ahead]))
+
+
+@dataclass(frozen=True, eq=False)
+class Steering:
+    """The paths of one catalyst, and the screening that it is part of."""
+
+    catalyst: Catalyst
+    analysis: Analysis
+    paths: list[Path] = field(repr=False)
+
+    @property
+    def start(self) -> pd.Series:
+        table = self.paths[0].table
+        return table.iloc[len(table) // 2]
+
+    @property
+    def moves(self) -> list[Move]:
+        """The best move of each part that has one, best first. Of equal gains, the smaller change wins."""
+        moves = filter(None, (path.move for path in self.paths))
+        return sorted(moves, key=lambda m: (-round(m.gain, 2), round(abs(m.shift), 2), m.orbital == ALL))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.concat([path.table for path in self.paths], ignore_index=True)
+
+
+def follow(catalyst: Catalyst, part: Part, shifts: Floats) -> Path:
+    """Shift one part at all of a catalyst's sites, and predict every adsorbate again."""
+    mechanism, count = catalyst.mechanism, len(shifts)
+    lowest = {name: _lowest(probes, part, shifts) for name, probes in catalyst.sites.items()}
+    # The first block of rows is the ensemble's mean, and then comes each member.
+    changes = {
+        name: np.vstack([members.mean(axis=0), members]).ravel() - members[:, count // 2].mean()
+        for name, (members, _) in lowest.items()
+    }
+    energies = catalyst.changed(pd.DataFrame(changes))
+    limits = mechanism.limits(energies)
+    costs = limits.cost.reshape(-1, count)
+    gains = costs[:, [count // 2]] - costs
+    in_domain = reach(np.all([inside for _, inside in lowest.values()], axis=0), count // 2)
+    response = Response(part, shifts, gains[1:], {"in_domain": in_domain})
+    columns = {
+        "orbital": part.name,
+        "shift": shifts,
+        "limiting_potential": limits.potential[:count],
+        "gain": gains[0],
+        "spread": response.spread,
+        "in_domain": in_domain,
+        "limiting_step": [mechanism.steps[step].equation for step in limits.step[:count]],
+        "chemical_step_energy": limits.chemical_energy[:count],
+    }
+    return Path(response, pd.DataFrame(columns).join(energies[:count]))
+
+
+def _lowest(probes: Sequence[Probe], part: Part, shifts: Floats) -> tuple[Floats, Mask]:
+    """Return [member, shift] on the site that binds most strongly at each shift, and its domain."""
+    if len(probes) > 1:
+        scouts = np.linspace(shifts[0], shifts[-1], _SCOUTS)
+        rough = np.array([probe.prediction + shift(probe, part, scouts).change for probe in probes])
+        near = (rough <= rough.min(axis=0) + _NEAR).any(axis=1)
+        probes = [probe for probe, is_near in zip(probes, near, strict=True) if is_near]
+    responses = [shift(probe, part, shifts) for probe in probes]
+    energies = np.array([p.predictions[:, None] + r.changes for p, r in zip(probes, responses, strict=True)])
+    site, cases = energies.mean(axis=1).argmin(axis=0), np.arange(len(shifts))
+    return energies[site, :, cases].T, np.array([r.in_domain for r in responses])[site, cases]

@@ -39,6 +39,7 @@ def write_chunk(
             "fermi_level": round(dos.fermi_level, 4),
             "energy": round(run.energy, 4),
             "moment": None if run.total_magnetization is None else round(run.total_magnetization, 3),
+            "moments": None if run.magnetic_moments is None else run.magnetic_moments.round(3),
             "gpaw": run.version,
             "symbols": " ".join(run.atoms.symbols),
             "positions": run.atoms.positions.round(4),

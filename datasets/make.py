@@ -2,17 +2,24 @@
 
 python -m datasets.make compute WORK_FOLDER [SET...]
 python -m datasets.make pack WORK_FOLDER
+python -m datasets.make sites OUT_FOLDER
 """
 
 import json
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+from ase import Atoms
 from cyclopts import App
 
 import sabatier
 from datasets import chunks
 from datasets.recipes import RECIPES
+from sabatier.collection.site_data import write_site_data
+from sabatier.collection.site_labels import band_labels
+from sabatier.core.files import output_folder
 from sabatier.workflows.run import run
 
 app = App(help=__doc__, help_format="plaintext")
@@ -63,6 +70,24 @@ def pack(work: Path, *, home: Path = chunks.HOME) -> None:
             print(f"Packed {len(finished)} into {path}.")
     readme = home / "README.md"
     readme.write_text(re.sub(r"(?m)^\| Set \| Computed .*\n(\|.*\n)*", contents(home), readme.read_text()))
+
+
+@app.command
+def sites(out: Path, *, home: Path = chunks.HOME) -> None:
+    """Write the perovskites with each atom's labels, as a data set for `sabatier train`."""
+    name, structures, labels = "perovskites", [], []
+    if not (curves := chunks.load(name, home)):
+        raise SystemExit(f"{home / name} holds no chunk. Run `compute` and `pack` first.")
+    for path in chunks.files(name, home):
+        for crystal, about in chunks.read_about(path)["structures"].items():
+            atoms = Atoms(about["symbols"].split(), about["positions"], cell=about["cell"], pbc=True)
+            structures.append(atoms)
+            labels.append(
+                band_labels(curves[crystal], atoms.numbers) | {"abs_magmom": np.abs(about["moments"])}
+            )
+    with output_folder(out) as staged:
+        table = pd.DataFrame({"id": list(curves), "group": list(curves)})
+        print(f"Labelled atoms: {write_site_data(staged, table, structures, labels)}.")
 
 
 def contents(home: Path = chunks.HOME) -> str:

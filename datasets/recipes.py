@@ -25,8 +25,13 @@ B_METALS = "Ti Co Ru Mn Ir Ni Nb Fe W Cu Rh V Pt Cr Zr Mo Os Sc Pd Ta Zn Re Hf".
 
 # A DOS needs eigenvalues to about 0.01 eV, which GPAW reaches long before its default limits.
 LOOSE = {"convergence": {"energy": 5e-3, "density": 5e-3, "eigenstates": 1e-2}, "maxiter": 100}
-# Empty bands are the slow ones. A polarised basis starts them well, and those above the DOS need not settle.
-METALLIC = LOOSE | {"basis": "dzp", "convergence": LOOSE["convergence"] | {"bands": "CBM+6.2"}}
+# At those limits the magnetic moment of an oxide is still drifting.
+SETTLED = {"convergence": {"energy": 1e-3, "density": 1e-3, "eigenstates": 1e-2}, "maxiter": 150}
+# Empty bands are the slow ones. Those above the DOS need not settle, and those of Sc and Zn need a good start.
+METALLIC = LOOSE | {
+    "basis": {"Sc": "dzp", "Zn": "dzp"},
+    "convergence": LOOSE["convergence"] | {"bands": "CBM+6.2"},
+}
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,7 @@ RECIPES = {
     "perovskites": Recipe(
         lambda: _crystals(balanced_perovskites()),
         balanced_perovskites(),
-        {"cutoff": 450, "kpoints": (6, 6, 6), "spin": "always", "dos_width": 0.15, "parameters": METALLIC},
+        {"cutoff": 450, "kpoints": (6, 6, 6), "spin": "always", "dos_width": 0.15, "parameters": SETTLED},
         kept=slice(None),
     ),
 }

@@ -12,6 +12,7 @@ from ase.build import bulk
 from datasets import chunks, make
 from datasets.recipes import ALLOY_METALS, RECIPES
 from sabatier.electronic import Dos
+from sabatier.io.dataset import read_dataset
 
 
 def test_the_readme_says_what_the_chunks_hold_and_they_are_small():
@@ -38,7 +39,8 @@ def test_a_chunk_keeps_the_curves_and_later_ones_leave_it_alone(tmp_path):
     energies = np.arange(-30, 4.01, 0.02)
     peak = 5 * np.exp(-0.5 * ((energies + 2) / 0.3) ** 2)
     dos = Dos(energies, np.array([0 * peak, peak])[:, None, None], ("dz2",), (0, 1), ("Cu", "Pt"))
-    run = SimpleNamespace(dos=dos, energy=-1.0, total_magnetization=None, version="26", atoms=bulk("Pt"))
+    run = SimpleNamespace(dos=dos, energy=-1.0, version="26", atoms=bulk("Pt"))
+    run.total_magnetization = run.magnetic_moments = None
     recipe = RECIPES["alloys"]
     first = chunks.write_chunk("alloys", {"Pt": run}, slice(-1, None), recipe.settings, tmp_path)
     content = first.read_bytes()
@@ -73,3 +75,20 @@ def test_the_alloys_join_to_their_labels(shared):
     for row in ours[ours["group"].isin(alloys)].itertuples():
         atoms = chunks.site_atoms(alloys[row.group], row.site, row.A, row.B)
         assert len(set(atoms)) == {"top": 1, "bridge": 2, "hollow": 3}[row.site.split("|")[0]]
+
+
+def test_the_perovskites_become_a_data_set_with_labels_on_the_atoms(tmp_path):
+    recipe = RECIPES["perovskites"]
+    assert len(recipe.names) >= 150
+    atoms = next(recipe.build().structures())
+    energies = np.arange(-14, 6.01, 0.02)
+    curves = np.exp(-0.5 * (energies - np.array([[-3], [-1]])) ** 2 / 0.7**2)
+    dos = Dos(energies, np.tile(curves, (5, 1, 1, 1)), ("p", "d"), tuple(range(5)), tuple(atoms.symbols))
+    run = SimpleNamespace(dos=dos, energy=-1.0, total_magnetization=-1.3, version="26", atoms=atoms)
+    run.magnetic_moments = np.array([0, -1, -0.1, -0.1, -0.1])
+    chunks.write_chunk("perovskites", {"SrTiO3": run}, recipe.kept, recipe.settings, tmp_path)
+    make.sites(tmp_path / "out", home=tmp_path)
+    (crystal,) = read_dataset(tmp_path / "out").structures
+    assert crystal.arrays["abs_magmom"].tolist() == [0, 1, 0.1, 0.1, 0.1]
+    assert crystal.arrays["d_band_center"][1] == pytest.approx(-1, abs=0.01)
+    assert crystal.arrays["o2p_center"] == pytest.approx([np.nan] * 2 + [-3] * 3, abs=0.01, nan_ok=True)

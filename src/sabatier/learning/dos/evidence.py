@@ -18,7 +18,7 @@ from sabatier.learning.examples import Floats, Rows
 RANK = 3  # of what the tasks share, besides each one's own part
 OFFSET = 1.0  # the variance of a task's mean, in the variance of its values
 LEAST_NOISE = 1e-5
-TAIL = 4.0  # degrees of freedom of the noise
+HOPELESS = 100.0  # a cost for each point that any sound kernel stays below
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ class Kernel:
 def likeness(z: Floats, centres: Floats) -> Floats:
     """Return 1 / √(1 + distance²). Its long tail lets far rows still count."""
     # Two more columns let one product of matrices give the whole sum under the root.
-    left = np.column_stack([z, 1 + np.square(z).sum(axis=1), np.ones(len(z))])
-    right = np.column_stack([-2 * centres, np.ones(len(centres)), np.square(centres).sum(axis=1)])
+    left = np.column_stack([z, 1 + np.square(z).sum(axis=1), np.ones(len(z), z.dtype)])
+    right = np.column_stack([-2 * centres, np.ones(len(centres), z.dtype), np.square(centres).sum(axis=1)])
     values: Floats = left @ right.T
     return np.reciprocal(np.sqrt(values, out=values), out=values)
 
@@ -78,12 +78,6 @@ def inverted(covariance: Floats) -> tuple[Floats, float]:
     inverse = lower + lower.T
     np.fill_diagonal(inverse, lower.diagonal())
     return inverse, logarithm
-
-
-def outlier_factors(errors: Floats, variances: Floats, noise: Floats) -> Floats:
-    """Return factors on the noise that widen each point's leave-one-out variance as Student's t would."""
-    excess = (TAIL + errors**2 / variances) / (TAIL + 1) - 1
-    return np.asarray(1 + excess.clip(0) * variances / noise)
 
 
 class Evidence:
@@ -121,7 +115,10 @@ class Evidence:
         count = sum(map(len, blocks))
 
         def cost(trial: Floats) -> tuple[float, Floats]:
-            parts = [self.misfit(trial, block) for block in blocks]
+            try:
+                parts = [self.misfit(trial, block) for block in blocks]
+            except np.linalg.LinAlgError:  # a trial step went so far that round-off won
+                return HOPELESS, trial - parameters
             total = sum(part[0] for part in parts) + trial @ trial / 2
             return total / count, (sum(part[1] for part in parts) + trial) / count
 

@@ -22,7 +22,7 @@ BANDS = {
 }
 # The spacing and the width of each kind of probe, in eV.
 PROBES = {"narrow": (0.5, 0.35), "broad": (1.0, 1.0), "below": (1.0, 0.4)}
-POWER = 0.5
+FLOOR = 0.01  # states, below which the square root of an overlap would be too steep
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,20 @@ class Overlaps:
 
     def features(self, summed: Floats, atoms: Floats) -> Floats:
         """Turn overlaps [row, spin × band, probe], summed over each row's `atoms`, into [row, feature]."""
-        mean = summed / np.maximum(atoms, 1)[:, None, None]
-        up, down = mean[:, : len(self.bands)], mean[:, len(self.bands) :]
-        both = up + down
-        if POWER != 1:
-            both = (both.clip(0) + 0.01) ** POWER
-        parts = [both.reshape(len(mean), -1)]
-        if self.settings.by_atom:
-            filled = np.where(self.probes["kind"] == "below", self.probes["energy"].abs(), np.inf).argmin()
-            parts += [np.abs(up[..., filled] - down[..., filled]), atoms[:, None]]
-        return np.hstack(parts)
+        bands, atoms = len(self.bands), atoms[:, None]
+        up, down, share = summed[:, :bands], summed[:, bands:], 1 / np.maximum(atoms, 1)
+        both = (up + down).reshape(len(summed), bands * summed.shape[2])
+        both *= share
+        both += FLOOR
+        # The root keeps a few tall peaks from settling every distance.
+        np.sqrt(np.maximum(both, FLOOR, out=both), out=both)
+        if not self.settings.by_atom:
+            return both
+        # A band's magnetic moment, whichever spin is called up.
+        moments = np.abs(up[..., self._filled] - down[..., self._filled]) * share
+        return np.hstack([both, moments, atoms])
+
+    @cached_property
+    def _filled(self) -> int:
+        """The probe that counts the states below the Fermi level."""
+        return int(np.where(self.probes["kind"] == "below", self.probes["energy"].abs(), np.inf).argmin())

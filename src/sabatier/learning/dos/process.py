@@ -5,26 +5,20 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.random import Generator
+from numpy.typing import DTypeLike, NDArray
 from scipy.linalg import cho_factor, cho_solve
 
-from sabatier.learning.dos.evidence import (
-    OFFSET,
-    Evidence,
-    Kernel,
-    Points,
-    inverted,
-    likeness,
-    outlier_factors,
-)
+from sabatier.learning.dos.evidence import OFFSET, Evidence, Kernel, Points, inverted, likeness
 from sabatier.learning.examples import Floats, Rows
 from sabatier.learning.learner import State
 
 BLOCK, MOST_BLOCKS = 700, 3  # points from which the kernel is learned
 SHARE = 0.85  # at most, so that an ensemble's members learn different kernels
 MOST_EXACT = 6000  # points; beyond, this many carry the fit of all
+TAIL = 4.0  # degrees of freedom of the noise
 DIMENSIONS = 64
-ROWS_AT_ONCE = 128  # which keeps the kernel's values in the processor's cache
+ROWS_AT_ONCE = 256  # which keeps the kernel's values in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -52,15 +46,16 @@ class Process:
     shares: NDArray[Any]
 
     @classmethod
-    def of(cls, state: State, prefix: str) -> Self:
-        return cls(**{one.name: state[prefix + one.name].astype(float) for one in fields(cls)})
+    def of(cls, state: State, prefix: str, precision: DTypeLike = float) -> Self:
+        return cls(**{one.name: state[prefix + one.name].astype(precision) for one in fields(cls)})
 
     def state(self, prefix: str) -> State:
         return {prefix + one.name: getattr(self, one.name) for one in fields(self)}
 
     def predict(self, x: Floats) -> Floats:
         """Return [row, task]."""
-        z = (x - self.middle) @ (self.weights[:, None] * self.axes)
+        projection = self.weights[:, None] * self.axes
+        z = x @ projection - self.middle @ projection
         predicted: Floats = z @ self.slopes + self.offsets
         for at in range(0, len(z), ROWS_AT_ONCE):
             predicted[at : at + ROWS_AT_ONCE] += (
@@ -75,13 +70,7 @@ class Process:
         return np.column_stack([z, np.linalg.norm(weighted - z @ self.axes.T, axis=1)])
 
 
-def fit_process(
-    points: Points,
-    groups: Rows,
-    evidence: Evidence,
-    steps: int,
-    random: np.random.Generator,
-) -> Process:
+def fit_process(points: Points, groups: Rows, evidence: Evidence, steps: int, random: Generator) -> Process:
     """Learn the kernel from some whole groups, and then fit all points. Their values may have any scale."""
     counts = np.bincount(points.tasks, minlength=evidence.tasks)
     means = np.bincount(points.tasks, points.values) / counts
@@ -90,40 +79,42 @@ def fit_process(
     scales = np.sqrt((np.bincount(points.tasks, errors**2) + 3 * errors.var()) / (counts + 3)) + 1e-12
     middle = points.x.mean(axis=0).astype(np.float32)
     points = replace(points, x=points.x - middle, values=errors / scales[points.tasks])
-
-    order = np.argsort(random.permutation(groups.max() + 1)[groups], kind="stable")
-    order = order[: min(math.ceil(SHARE * len(order)), BLOCK * MOST_BLOCKS)]
-    blocks = [points[chosen] for chosen in np.array_split(order, -(-len(order) // BLOCK))]
-    parameters = evidence.best(evidence.start(random), blocks, (steps + 1) // 2)
-    kernel = evidence.kernel(parameters)
-    blocks = [_robust(replace(block, x=block.x * kernel.weights), kernel, block.x) for block in blocks]
-    kernel = evidence.kernel(evidence.best(parameters, blocks, (steps + 1) // 2))
+    kernel = _learned(points, groups, evidence, steps, random)
 
     weights = kernel.weights.astype(np.float32)
     weighted = points.x * weights
-    shares = weighted.var(axis=0) / (weighted.var(axis=0).sum() or 1)
     # Half precision keeps models small. It loses nothing, since the fit sees the rounded numbers.
-    axes = np.linalg.eigh(weighted.T @ weighted)[1][:, ::-1][:, :DIMENSIONS].astype(np.float16)
+    axes = np.linalg.eigh(weighted.T @ weighted)[1][:, ::-1][:, :DIMENSIONS].astype(np.float16, order="C")
     points = replace(points, x=(weighted @ axes).astype(np.float16).astype(float))
     if len(points) <= MOST_EXACT:
-        support, alpha = points, _solved(_robust(points, kernel, points.x), kernel)
+        support, alpha = points, _solved(replace(points, doubt=_doubt(points, kernel)), kernel)
     else:
         support = points[np.sort(random.choice(len(points), MOST_EXACT, replace=False))]
         alpha = _solved_on(support, points, kernel)
     table = np.zeros((len(support.x), evidence.tasks))
     np.add.at(table, (support.rows, support.tasks), alpha)
     amounts = table @ kernel.coupling * scales
-    slopes, offsets = kernel.slope * support.x.T @ amounts, means + OFFSET * table.sum(axis=0) * scales
     return Process(
-        middle,
-        weights,
-        axes,
-        support.x.astype(np.float16),
-        amounts.astype(np.float32),
-        slopes,
-        offsets,
-        shares,
+        middle=middle,
+        weights=weights,
+        axes=axes,
+        centres=support.x.astype(np.float16),
+        amounts=amounts.astype(np.float32),
+        slopes=kernel.slope * support.x.T @ amounts,
+        offsets=means + OFFSET * table.sum(axis=0) * scales,
+        shares=(weighted.var(axis=0) / (weighted.var(axis=0).sum() or 1)).astype(np.float32),
     )
+
+
+def _learned(points: Points, groups: Rows, evidence: Evidence, steps: int, random: Generator) -> Kernel:
+    """Search for half of the steps, then find the outliers, and search on with less trust in them."""
+    order = np.argsort(random.permutation(groups.max() + 1)[groups], kind="stable")
+    order = order[: min(math.ceil(SHARE * len(order)), BLOCK * MOST_BLOCKS)]
+    blocks = [points[chosen] for chosen in np.array_split(order, math.ceil(len(order) / BLOCK))]
+    parameters = evidence.best(evidence.start(random), blocks, math.ceil(steps / 2))
+    kernel = evidence.kernel(parameters)
+    blocks = [replace(one, doubt=_doubt(replace(one, x=one.x * kernel.weights), kernel)) for one in blocks]
+    return evidence.kernel(evidence.best(parameters, blocks, math.ceil(steps / 2)))
 
 
 def _covariance(one: Points, other: Points, kernel: Kernel) -> Floats:
@@ -145,11 +136,12 @@ def _noisy(points: Points, kernel: Kernel) -> Floats:
     return covariance
 
 
-def _robust(points: Points, kernel: Kernel, x: Floats) -> Points:
-    """Return the points with the descriptions `x`, and with less trust in those that the rest contradict."""
-    inverse, noise = inverted(_noisy(points, kernel))[0], kernel.noise[points.tasks]
-    errors, variances = inverse @ points.values / inverse.diagonal(), 1 / inverse.diagonal()
-    return replace(points, x=x, doubt=outlier_factors(errors, variances, noise))
+def _doubt(points: Points, kernel: Kernel) -> Floats:
+    """Return factors on the noise that widen each point's leave-one-out variance as Student's t would."""
+    inverse = inverted(_noisy(points, kernel))[0]
+    variances = 1 / inverse.diagonal()
+    excess = (TAIL + np.square(inverse @ points.values) * variances) / (TAIL + 1) - 1
+    return np.asarray(1 + excess.clip(0) * variances / kernel.noise[points.tasks])
 
 
 def _solved(points: Points, kernel: Kernel) -> Floats:

@@ -9,7 +9,7 @@ DISTANCE = 0.7  # between typical rows, in the kernel's lengths
 # How much the logarithm of a weight may vary with each thing that features have in common.
 ALL, BAND, KIND, BLOCK, ENERGY, PLACE, SINGLE = 1.0, 0.5, 0.5, 0.3, 0.35, 0.25, 1.0
 SMOOTH = 1.5  # eV, over which weights change little
-_NEVER = -700.0  # a logarithm of zero that stays finite
+_NEVER = -200.0  # a logarithm of zero that stays finite
 
 
 def weight_prior(x: Floats, columns: pd.DataFrame, freedom: float = 1.0) -> tuple[Floats, Floats]:

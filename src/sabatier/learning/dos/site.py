@@ -36,7 +36,7 @@ def site_examples(run: StrPath | Dos, sites: Sites, adsorbates: Sequence[str] = 
         sites: The site's atoms: an index from 0, a range ("4-7"), an element, or a list of them.
         adsorbates: Names such as "OH" or "*OH". A model of one unnamed adsorbate needs none.
     """
-    dos = run.select(sites) if isinstance(run, Dos) else read_dos(run, sites)
+    dos = run.select(sites) if isinstance(run, Dos) else read_dos(dos_folder(run), sites)
     if not 0 < len(dos.sites) <= MOST_ATOMS or (sites is None and len(dos.sites) > 1):
         raise InputError(
             f"{dos.source}: name the 1 to {MOST_ATOMS} atoms that the adsorbate binds to, as in --sites 8 9. "
@@ -56,6 +56,11 @@ def site_examples(run: StrPath | Dos, sites: Sites, adsorbates: Sequence[str] = 
         provenance=Provenance(method={"code": code} if code else {}),
         notes=dos.notes,
     )
+
+
+def dos_folder(run: StrPath) -> Path:
+    """`sabatier run` keeps each stage of a structure in a folder of its own."""
+    return Path(run, "dos") if Path(run, "dos").is_dir() else Path(run)
 
 
 def _code(dos: Dos) -> str | None:

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from sabatier.learning.dos.evidence import Evidence, Points
 from sabatier.learning.dos.process import Process, fit_process
@@ -34,9 +34,11 @@ class Stack:
     targets: int
 
     @classmethod
-    def of(cls, state: State) -> Self:
+    def of(cls, state: State, precision: DTypeLike = float) -> Self:
         prefixes = takewhile(lambda prefix: f"{prefix}tasks" in state, (f"{depth}." for depth in count()))
-        layers = tuple(Layer(Process.of(state, prefix), state[f"{prefix}tasks"]) for prefix in prefixes)
+        layers = tuple(
+            Layer(Process.of(state, prefix, precision), state[f"{prefix}tasks"]) for prefix in prefixes
+        )
         return cls(layers, int(state["targets"][0]) if layers else 0)
 
     def state(self) -> State:
@@ -50,7 +52,7 @@ class Stack:
         table, tasks = self._table(x)
         predicted = np.zeros((len(x), self.targets))
         for target in range(self.targets):
-            columns = pd.Index(tasks).get_indexer(pd.Index(kinds * MOST_TARGETS + target))
+            columns = _places(kinds * MOST_TARGETS + target, tasks)
             if (own := tasks % MOST_TARGETS == target).any():
                 known = table[np.arange(len(x)), columns]
                 predicted[:, target] = np.where(columns < 0, table[:, own].mean(axis=1), known)
@@ -68,7 +70,7 @@ class Stack:
         rows, targets = np.nonzero(~np.isnan(fitting.values))
         codes = kinds[rows] * MOST_TARGETS + targets
         # A task that is not found has the index -1, which is this column of zeros.
-        expected = np.pad(earlier, ((0, 0), (0, 1)))[rows, pd.Index(known).get_indexer(pd.Index(codes))]
+        expected = np.pad(earlier, ((0, 0), (0, 1)))[rows, _places(codes, known)]
         tasks, of_points = np.unique(codes, return_inverse=True)
         described, of_rows = _distinct(np.hstack([x, earlier])[rows])
         inherited = [{"band": "inherited", "kind": "prediction", "energy": np.nan}] * len(known)
@@ -86,13 +88,18 @@ class Stack:
 
     def _table(self, x: Floats) -> tuple[Floats, Codes]:
         """Return [row, task] for every task that any layer knows, and their codes."""
-        table, tasks = np.zeros((len(x), 0)), np.zeros(0, dtype=np.int64)
+        table, tasks = np.zeros((len(x), 0), dtype=x.dtype), np.zeros(0, dtype=np.int64)
         for layer in self.layers:
             added = layer.process.predict(np.hstack([x, table]) if len(tasks) else x)
             new = np.setdiff1d(layer.tasks, tasks)
             table, tasks = np.pad(table, ((0, 0), (0, len(new)))), np.concatenate([tasks, new])
-            table[:, pd.Index(tasks).get_indexer(pd.Index(layer.tasks))] += added
+            table[:, _places(layer.tasks, tasks)] += added
         return table, tasks
+
+
+def _places(codes: Codes, known: Codes) -> NDArray[np.intp]:
+    """Return where each code is among the known ones, or -1."""
+    return pd.Index(known).get_indexer(pd.Index(codes))
 
 
 def _distinct(x: Floats) -> tuple[Floats, NDArray[np.intp]]:

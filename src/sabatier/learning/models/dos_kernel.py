@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pydantic import Field
+from scipy.sparse import csr_array
 
 from sabatier.core.errors import InputError
 from sabatier.io.dataset import Densities
@@ -32,10 +34,12 @@ SURROUNDINGS = (
 
 
 class Settings(DosInput):
-    """Attributes:
-    structure: Whether to read the atoms around the site too.
-    steps: Of the search for the kernel.
-    freedom: How far the weights of bands and energies may part from each other.
+    """What is read, and how the kernel is searched for.
+
+    Attributes:
+        structure: Whether to read the atoms around the site too.
+        steps: Of the search for the kernel.
+        freedom: How far the weights of bands and energies may part from each other.
     """
 
     structure: bool = False
@@ -46,6 +50,10 @@ class Settings(DosInput):
 class DosKernel(DosLearner[Settings, Arrays]):
     settings_type = Settings
     can_fine_tune = True
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._known: dict[tuple[bytes, tuple[str, ...]], tuple[Floats, Floats, Floats]] = {}
 
     @property
     def reads_geometry(self) -> bool:  # type: ignore[override]
@@ -73,9 +81,7 @@ class DosKernel(DosLearner[Settings, Arrays]):
         return {"freedom": trial.suggest_float("freedom", 0, 2), "steps": trial.suggest_int("steps", 10, 80)}
 
     def featurise(self, examples: Examples) -> Arrays:
-        dos, layout = densities_of(examples)
-        basis = self.overlaps.basis(layout.energy)
-        pooling, owners = self.overlaps.pooling(layout.channels, examples.source)
+        dos, (basis, pooling, owners) = densities_of(examples)[0], self._maps(examples)
         parts = [
             self.overlaps.features(pooling @ block @ basis, _atoms(block, owners)) for block in blocks(dos)
         ]
@@ -85,12 +91,14 @@ class DosKernel(DosLearner[Settings, Arrays]):
     def fit(self, features: Arrays, fitting: Fitting) -> State:
         stack, settings = Stack.of(fitting.start or {}), self.settings
         steps = math.ceil(settings.steps * fitting.effort)
-        fitted = stack.extended(*features.named.values(), fitting, self.columns, steps, settings.freedom)
+        x, kinds = features.named.values()
+        fitted = stack.extended(x, kinds, fitting, self.columns, steps, settings.freedom)
         fitting.advance(1.0)
-        return fitted.state()
+        return fitted.state() | dict(fitting.start or {})
 
     def predict(self, state: State, features: Arrays) -> Floats:
-        return Stack.of(state).predict(*features.named.values())
+        x, kinds = features.named.values()
+        return Stack.of(state, x.dtype).predict(x, kinds)
 
     def embed(self, state: State, features: Arrays) -> Floats:
         return Stack.of(state).embed(features.named["x"])
@@ -103,34 +111,47 @@ class DosKernel(DosLearner[Settings, Arrays]):
         }
 
     def altered_features(self, example: Examples, channels: Rows, curves: Floats) -> Arrays:
-        dos, layout = densities_of(example)
-        changes = np.nan_to_num(curves) - next(blocks(dos))[0, channels]
-        return self._changed(example, channels, changes @ self.overlaps.basis(layout.energy))
+        row, (basis, pooling, _) = next(blocks(densities_of(example)[0])), self._maps(example)
+        changes = (np.nan_to_num(curves) - row[0, channels]) @ basis
+        return self._changed(example, pooling[:, channels] @ changes)
 
     def altered(self, states: Sequence[State], example: Examples, channels: Rows, curves: Floats) -> Floats:
         features = self.altered_features(example, channels, curves)
         return np.stack([self.predict(state, features) for state in states])
 
-    def occluded(
-        self, states: Sequence[State], example: Examples, channels: Rows, starts: Rows, stops: Rows
+    def occlusions(
+        self, states: Sequence[State], example: Examples, parts: Sequence[Rows], starts: Rows, stops: Rows
     ) -> Floats:
-        """What a window holds of each overlap is the difference of two running sums."""
-        dos, layout = densities_of(example)
-        terms = next(blocks(dos))[0, channels].T[:, :, None] * self.overlaps.basis(layout.energy)[:, None]
-        sums = np.concatenate([np.zeros_like(terms[:1]), terms.cumsum(axis=0)])
-        features = self._changed(example, channels, sums[starts] - sums[np.maximum(starts, stops)])
-        return np.stack([self.predict(state, features) for state in states])
+        """A window's share of each overlap is a short sum. Single precision is twice as fast, and ample."""
+        row, (basis, pooling, _) = next(blocks(densities_of(example)[0]))[0], self._maps(example)
+        points = np.arange(len(basis))
+        masks = csr_array((points >= starts[:, None]) & (points < stops[:, None]), dtype=np.float32)
+        changes = np.zeros((len(parts), len(starts), len(pooling), basis.shape[1]), dtype=np.float32)
+        for change, part in zip(changes, parts, strict=True):
+            pooled = pooling[:, part] @ row[part]
+            for band in np.flatnonzero(pooled.any(axis=1)):
+                change[:, band] = masks @ (-pooled[band, :, None] * basis).astype(np.float32)
+        features = self._changed(example, changes.reshape(-1, *changes.shape[2:]))
+        predicted = np.stack([self.predict(state, features) for state in states])
+        return predicted.reshape(len(states), len(parts), len(starts), -1).swapaxes(0, 1)
 
-    def _changed(self, example: Examples, channels: Rows, changes: Floats) -> Arrays:
-        """Describe one row after each of `changes` [case, channel, probe] to its overlaps."""
-        dos, layout = densities_of(example)
-        block, cases = next(blocks(dos)), np.zeros(len(changes), dtype=np.intp)
-        pooling, owners = self.overlaps.pooling(layout.channels, example.source)
-        summed = pooling @ block @ self.overlaps.basis(layout.energy) + pooling[:, channels] @ changes
-        x = self.overlaps.features(summed, _atoms(block, owners)[cases])
-        return Arrays(
-            {"x": np.hstack([x, self._surroundings(example)[cases]]), "kind": adsorbate_codes(example)[cases]}
-        )
+    def _maps(self, examples: Examples) -> tuple[Floats, Floats, Floats]:
+        """Return the `basis` and the two parts of the `pooling` for the layout of these examples."""
+        layout = densities_of(examples)[1]
+        if (key := (layout.energy.tobytes(), layout.channels)) not in self._known:
+            basis = self.overlaps.basis(layout.energy)
+            self._known = {key: (basis, *self.overlaps.pooling(layout.channels, examples.source))}
+        return self._known[key]
+
+    def _changed(self, example: Examples, changes: NDArray[Any]) -> Arrays:
+        """Describe one row after each of `changes` [case, spin × band, probe], in their precision."""
+        row, (basis, pooling, owners) = next(blocks(densities_of(example)[0])), self._maps(example)
+        cases, precision = np.zeros(len(changes), dtype=np.intp), changes.dtype
+        changes += (pooling @ row @ basis).astype(precision)
+        x = self.overlaps.features(changes, _atoms(row, owners).astype(precision)[cases])
+        if self.settings.structure:
+            x = np.hstack([x, self._surroundings(example).astype(precision)[cases]])
+        return Arrays({"x": x, "kind": adsorbate_codes(example)[cases]})
 
     def _surroundings(self, examples: Examples) -> Floats:
         if not self.settings.structure:

@@ -1,0 +1,80 @@
+"""Train the two DOS models that ship with the package, and write their examples.
+
+python -m datasets.ship alloys ALLOYS_FOLDER
+python -m datasets.ship single-atoms
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from cyclopts import App
+
+import sabatier
+from datasets.labelled import TARGET, single_atom_examples, write
+from sabatier.learning.examples import Examples
+from sabatier.learning.reading import read_examples
+from sabatier.learning.store import SHIPPED
+
+EXAMPLES = SHIPPED.parent / "dos-examples"
+SINGLE_ATOMS = ("Fe", "Co", "Ni", "Cu", "Cr")
+OUR_DOS = """The DOS is that of the bare, unrelaxed {what}, computed for this project with GPAW and PBE as
+datasets/README.md describes. Another code projects in another way, so its rows are marked out of domain."""
+ALLOYS = f"""Adsorption energies on close-packed surfaces of Ag, Al, Au, Cu, Ir, Mo, Pd, Pt, Re, Rh, Ru, Sc,
+Ti and Zn and their binary alloys, from the DOS of the site's one to three atoms. It cannot tell an fcc from
+an hcp hollow of the same atoms.
+{OUR_DOS.format(what="slab")}
+
+The energies are the BEEF-vdW ones of O. Mamun, K. T. Winther, J. R. Boes and T. Bligaard, Sci. Data 6, 76
+(2019), whose archive (doi:10.24435/materialscloud:2019.0015) is reported as CC BY 4.0, as tabulated by
+V. Fung et al., Nat. Commun. 12, 88 (2021)."""
+SINGLE = f"""Adsorption free energies at 298.15 K of H and of the intermediates of CO2 reduction on single
+metal atoms in graphene, from the metal's DOS. With so few catalysts, use it for trends and not to rank them.
+{OUR_DOS.format(what="catalyst")}
+Each metal has one spin state, and the geometries are not the study's own.
+
+The energies follow from the PBE total energies and mean corrections in the tables of H. Yang, J. Zhao,
+Q. Wang, B. Liu, W. Luo, Z. Sun and T. Liao, arXiv:2402.03876 (2024), which have no OH."""
+
+app = App(help=__doc__, help_format="plaintext")
+
+
+def ship(examples: Examples, name: str, description: str, members: int) -> None:
+    model = sabatier.train(replace(examples, structures=None, source=name), members=members, workers=1)
+    model.described(description).save(SHIPPED / name)
+    print(model)
+
+
+def write_example(examples: Examples, name: str) -> None:
+    """An example holds only our own DOS, and no energy."""
+    labels = examples.labels[["id", "group", "adsorbate", *examples.labels.columns.intersection(["site"])]]
+    bare = replace(examples.layout, adsorbates={}, adsorbate_channels=())
+    provenance = examples.provenance.model_copy(update={"references": {}})
+    write(
+        replace(examples, labels=labels, structures=None, layout=bare, provenance=provenance), EXAMPLES / name
+    )
+
+
+@app.command
+def alloys(folder: Path, *, members: int = 5) -> None:
+    """FOLDER is what `python -m datasets.labelled alloys` writes."""
+    examples = read_examples(folder, TARGET)
+    ship(examples, "alloy-dos", ALLOYS, members)
+    labels = examples.labels
+    sites = labels["site"].map({"top|A": "top", "hollow|A_A_A|FCC": "fcc"})
+    named = labels.assign(id="Pt-" + sites + "-" + labels["adsorbate"], site=sites)
+    write_example(
+        replace(examples, labels=named)[np.flatnonzero((labels["group"] == "Pt") & sites.notna())], "platinum"
+    )
+
+
+@app.command
+def single_atoms(*, members: int = 5) -> None:
+    examples = single_atom_examples()
+    ship(examples, "single-atom-dos", SINGLE, members)
+    chosen = examples.labels["metal"].isin(SINGLE_ATOMS) & (examples.labels["support"] == "N-graphene")
+    write_example(examples[np.flatnonzero(chosen)], "single-atoms")
+
+
+if __name__ == "__main__":
+    app()

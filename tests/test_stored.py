@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import sabatier
@@ -25,3 +26,12 @@ def test_runs_of_format_1_are_not_repeated_and_still_screen(folder):
     assert {path: path.read_bytes() for path in folder.rglob("sabatier-run.json")} == records
     [potential] = sabatier.screen(folder, reaction="her").ranking["limiting_potential"]
     assert potential == pytest.approx(-0.252, abs=1e-3)
+
+
+def test_a_model_of_format_1_predicts_what_it_did():
+    model = sabatier.load_model(Path(__file__).with_name("stored") / "model-format-1")
+    table = model.predict(pd.DataFrame({"adsorbate": ["OH", "O"], "d_center": [-2, 5]}))
+    assert table["prediction"].tolist() == pytest.approx([1.948776, 0.598623], abs=1e-6)
+    assert table["high"].tolist() == pytest.approx([2.181181, 1.121700], abs=1e-6)
+    assert table["in_domain"].tolist() == [True, False]
+    assert model.reference.molecules == ("H2O", "H2")

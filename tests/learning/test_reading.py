@@ -39,7 +39,7 @@ def test_a_folder_gives_its_rows_and_its_reference(folder):
 def test_labels_that_a_spreadsheet_sorted_trimmed_and_saved_still_meet_their_structures(folder):
     kept = DATA.labels.iloc[[9, 2, 5]].rename(columns=str.upper)
     text = kept.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
-    (folder / "labels.csv").write_text(f"\ufeff{text};;;\r\n", encoding="utf-8")
+    (folder / "labels.csv").write_text(f"\ufeff{text};;;\r\nTotal;;;1,5\r\n", encoding="utf-8")
     read = read_examples(folder, "energy_ads")
     assert read.labels["id"].tolist() == ["r2", "r5", "r9"]
     assert read.values == pytest.approx(DATA.values[[2, 5, 9]])

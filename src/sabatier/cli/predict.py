@@ -43,8 +43,8 @@ def predict(
     if json:
         references = {target.name: target.reference.model_dump() for target in loaded.record.targets}
         summary = {"model": loaded.name, "references": references, "relaxed": loaded.relaxed, "out": out}
-        summary |= {"count": len(table), "out_of_domain": reasons.to_dict()}
-        print_json(summary | {"predictions": records(table)})
+        counts = {"count": len(table), "out_of_domain": reasons.to_dict()}
+        print_json({**summary, **counts, "predictions": records(table)})
         return
     shown = table.drop(columns="reason").head(SHOWN)
     print_table(list(shown.columns), shown.itertuples(index=False))

@@ -77,7 +77,7 @@ def _comment(line: str) -> dict[str, Any]:
 
     info = key_val_str_to_dict(line) if "=" in line else {}
     if "Lattice" in info:
-        info["Lattice"] = info["Lattice"].T
+        info["Lattice"] = np.asarray(info["Lattice"]).T
     return info | {key: pairs[key] for key in NAMES if key in pairs and not isinstance(info.get(key), str)}
 
 

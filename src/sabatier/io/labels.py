@@ -32,8 +32,8 @@ def read_labels(source: Source, numeric: Sequence[str] = ()) -> pd.DataFrame:
             columns[name] = _text(sheet.columns[column]) if key in NAMES else _typed(sheet, column)
     labels = pd.DataFrame(columns).set_axis(list(sheet.rows))
     if "id" in labels and (repeated := labels["id"].duplicated()).any():
-        row = repeated.idxmax()
-        raise InputError(f"{source.name}, row {row}: the id {labels['id'][row]!r} is repeated. Rename it.")
+        row, name = next(iter(labels["id"][repeated].items()))
+        raise InputError(f"{source.name}, row {row}: the id {name!r} is repeated. Rename it.")
     return labels
 
 

@@ -60,7 +60,8 @@ class Reach:
 
 def _spread_out(points: Floats) -> Rows:
     """Take again and again the point that is farthest from those taken, so that rare ones are kept."""
-    chosen, gaps = [], np.full(len(points), np.inf)
+    chosen: list[int] = []
+    gaps = np.full(len(points), np.inf)
     while len(chosen) < LANDMARKS and gaps.max() > 0:
         chosen.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, cdist(points[chosen[-1:]], points, "sqeuclidean")[0])

@@ -90,7 +90,7 @@ class Ensemble:
             per_site=examples.per_site,
             targets=targets,
             data=data,
-            parent=self.start and f"{self.start.name} on {self.start.record.data.name}",
+            parent=f"{self.start.name} on {self.start.record.data.name}" if self.start else None,
             notes=(*examples.notes, *_cautions(data.groups, int(self._inherited[self.rows].sum()))),
         )
         earlier = self.start.marks if self.start and self.start.marks is not None else problem.marks[:0]
@@ -139,7 +139,7 @@ class Ensemble:
     def _reach(self, state: State) -> Reach | None:
         problem = self.problem
         rows = np.random.default_rng(self.seed).permutation(self.rows)
-        labelled = ~np.isnan(problem.values).all(axis=1)
+        labelled = problem.examples.is_labelled
         sizes = problem.examples.row_sums(labelled)
         rows = np.sort(rows[: np.searchsorted(np.cumsum(sizes[rows]), SAMPLE) + 1])
         if (embedded := problem.learner.embed(state, problem.features[rows])) is None:

@@ -58,8 +58,8 @@ class Examples:
     def kinds(self) -> NDArray[np.str_]:
         """What a baseline knows of each point: its row's adsorbate, or an atom's element."""
         if self.per_site and self.structures is not None:
-            numbers = [atoms.numbers for atoms in self.structures]
-            return np.array(chemical_symbols)[np.concatenate([np.empty(0, int), *numbers])]
+            numbers: Rows = np.concatenate([np.empty(0, int), *(atoms.numbers for atoms in self.structures)])
+            return np.array(chemical_symbols, dtype=str)[numbers]
         return self.labels["adsorbate"].to_numpy(dtype=str)
 
     @property
@@ -67,6 +67,13 @@ class Examples:
         if self.dos is None:
             return np.zeros(len(self), bool)
         return np.array([not np.isnan(row).all() for row in self.dos], dtype=bool)
+
+    @property
+    def is_labelled(self) -> NDArray[np.bool_]:
+        """Whether each point has a value of some target."""
+        if self.values is None:
+            return np.zeros(self.point_counts.sum(), bool)
+        return np.asarray(np.isfinite(self.values).any(axis=1))
 
     def row_sums(self, of_points: NDArray[Any]) -> Floats:
         rows = np.repeat(np.arange(len(self)), self.point_counts)

@@ -53,7 +53,7 @@ class Intervals(Strict):
     def half_widths(self, kinds: NDArray[np.str_], in_domain: NDArray[np.bool_]) -> Floats:
         distinct, index = np.unique(kinds, return_inverse=True)
         table = [[known.get(kind, self.spread) for kind in distinct] for known in (self.spreads, self.widths)]
-        return np.array(table)[in_domain.astype(int), index]
+        return np.asarray(np.array(table)[in_domain.astype(int), index])
 
 
 def half_width(errors: pd.Series, groups: int) -> float:

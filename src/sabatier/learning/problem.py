@@ -103,14 +103,14 @@ def _usable(examples: Examples, kind: type[Learner[Any, Any]]) -> Examples:
     """Leave out the rows that have no label, or no DOS for a model that needs one."""
     if examples.values is None:
         raise InputError(f"{examples.source}: no target is named. Give one with --target.")
-    lacking = {"no label": examples.row_sums(np.isfinite(examples.values).any(axis=1)) == 0}
+    lacking = {"no label": examples.row_sums(examples.is_labelled) == 0}
     if examples.dos is not None and kind.objection(replace(examples.unlabelled(), dos=None, layout=None)):
         lacking["no DOS"] = ~examples.has_dos
     counts = {what: rows.sum() for what, rows in lacking.items()}
     if notes := [f"{count:,} rows have {what}, and are left out." for what, count in counts.items() if count]:
         kept = examples[np.flatnonzero(~np.any(list(lacking.values()), axis=0))]
         examples = replace(kept, notes=(*kept.notes, *notes))
-    for target, count in zip(examples.targets, np.isfinite(examples.values).sum(axis=0), strict=True):
+    for target, count in zip(examples.targets, pd.DataFrame(examples.values).count(), strict=True):
         if count < FEWEST_LABELS or len(examples) < 4:
             raise InputError(
                 f"{examples.source} has {count} values of {target} in {len(examples)} usable rows. "

@@ -2,28 +2,27 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import pandas as pd
-from ase import Atoms
 
 from sabatier.core.errors import InputError, listing, suggest
-from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress
-from sabatier.io.dataset import STRUCTURES
+from sabatier.io.dataset import LABELS, STRUCTURES
 from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.formulas.columns import matches, position
 from sabatier.learning.identity import with_adsorbates, with_groups
-from sabatier.learning.sources import open_data
+from sabatier.learning.sources import Input, Opened, open_data
 from sabatier.structures.builders.candidates import Role
 
-Data = StrPath | Atoms | Iterable[Atoms] | pd.DataFrame | Examples
+Data = Input | Examples
 Targets = str | Sequence[str] | None
 
+USUAL_TARGET = "energy_ads"
 BLOCK_ATOMS = 60_000
 SITES = "sites"  # the folder in which `collect` keeps its per-atom labels
 _NOT_TARGETS = {"numbers", "positions", "tags", "initial_magmoms", "initial_charges", "masses"}
@@ -39,9 +38,7 @@ def read_examples(data: Data, target: Targets = None, per_site: bool | None = No
     if isinstance(data, Examples):
         examples = data
     else:
-        opened = open_data(_within(data) if per_site else data, targets)
-        if opened.labels is not None and not all(matches(name, list(opened.labels)) for name in targets):
-            opened = opened if (sites := _within(data)) is data else open_data(sites, targets)
+        opened = _open(data, targets, per_site)
         if (whole := next(opened.blocks(math.inf), None)) is None:
             raise InputError(f"{opened.name} holds no structures. Check the file.")
         examples = whole
@@ -61,7 +58,7 @@ def stream_examples(
         size = max(1, atoms * len(data) // max(1, sum(map(len, data.structures or ()))))
         blocks = (data[np.arange(start, min(start + size, len(data)))] for start in range(0, len(data), size))
     else:
-        opened = open_data(_within(data) if per_site else data, ())
+        opened = _open(data, (), per_site)
         name, blocks = opened.name, (block for block in opened.blocks(atoms))
         total = 0 if opened.labels is None else len(opened.labels)
     count = done = 0
@@ -81,9 +78,16 @@ def _ungrouped(examples: Examples) -> Examples:
     return replace(examples, labels=examples.labels.assign(group=""))
 
 
-def _within(data: Data) -> Data:
-    is_path = isinstance(data, str | os.PathLike)
-    return Path(data, SITES) if is_path and Path(data, SITES, STRUCTURES).exists() else data  # type: ignore[arg-type]
+def _open(data: Input, targets: Sequence[str], per_site: bool | None) -> Opened:
+    """Open a folder's `sites` instead, if it has them and the folder's own labels are not what is wanted."""
+    if not isinstance(data, str | os.PathLike) or not Path(data, SITES, STRUCTURES).exists():
+        return open_data(data, targets)
+    if not per_site and Path(data, LABELS).exists():
+        opened = open_data(data, targets)
+        columns = [] if opened.labels is None else list(opened.labels.columns)
+        if all(matches(name, columns) or name == USUAL_TARGET for name in targets):
+            return opened
+    return open_data(Path(data, SITES), targets)
 
 
 def _without_other_roles(examples: Examples) -> Examples:

@@ -1,6 +1,7 @@
 """Open any kind of DATA, and join its labels, structures and DOS in blocks of rows."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -28,8 +29,11 @@ from sabatier.io.dataset import (
 from sabatier.io.dft import read
 from sabatier.io.frames import NAMES, read_frames, with_results
 from sabatier.io.labels import read_labels
+from sabatier.io.tables.tabulated import is_summary
 from sabatier.learning.examples import Examples
 from sabatier.learning.provenance import Provenance, Reference
+
+Input = StrPath | Atoms | Iterable[Atoms] | pd.DataFrame
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 _STRUCTURE_FILES = (".cif", ".vasp", ".poscar", ".xyz", ".extxyz", ".traj")
@@ -104,23 +108,23 @@ class Opened:
         return Examples(labels, frames, dos, self.layout, source=self.name, provenance=self.provenance)
 
 
-def open_data(data: StrPath | Atoms | Iterable[Atoms] | pd.DataFrame, targets: Sequence[str]) -> Opened:
+def open_data(data: Input, targets: Sequence[str]) -> Opened:
     if isinstance(data, pd.DataFrame):
-        return Opened("The table", read_labels(Source.of_table("The table", data), targets))
-    if not isinstance(data, str | Path) and not hasattr(data, "__fspath__"):
+        return Opened("The table", _labels(Source.of_table("The table", data), targets))
+    if not isinstance(data, str | os.PathLike):
         return Opened("The structures", frames=map(_given, [data] if isinstance(data, Atoms) else data))
-    path = Path(data)  # type: ignore[arg-type]
+    path = Path(data)
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a data-set folder, a structure file or a table.")
     if path.is_dir() or path.name in (LABELS, DOS):
         return _folder(path if path.is_dir() else path.parent, targets)
     if path.suffix.lower() in _TABLES:
-        return Opened(str(path), read_labels(Source.read(path), targets))
+        return Opened(str(path), _labels(Source.read(path), targets))
     return Opened(str(path), frames=_named(path))
 
 
 def _folder(folder: Path, targets: Sequence[str]) -> Opened:
-    labels = read_labels(Source.read(folder / LABELS), targets) if (folder / LABELS).exists() else None
+    labels = _labels(Source.read(folder / LABELS), targets) if (folder / LABELS).exists() else None
     files = [path for path in (folder / STRUCTURES, (folder / STRUCTURES).with_suffix("")) if path.exists()]
     frames, dos, layout = read_frames(files[0]) if files else None, None, None
     if (folder / DOS).exists():
@@ -137,6 +141,17 @@ def _folder(folder: Path, targets: Sequence[str]) -> Opened:
     if labels is None and frames is None:
         frames = _loose_structures(folder)
     return Opened(str(folder), labels, frames, dos, layout, _provenance(folder, labels))
+
+
+def _labels(source: Source, targets: Sequence[str]) -> pd.DataFrame:
+    """Leave out the rows of units and totals that people add in a spreadsheet."""
+    labels = read_labels(source, targets)
+    if "id" not in labels:
+        return labels
+    has_values = labels.select_dtypes("number").notna().any(axis=1)
+    if (unnamed := (labels["id"] == "") & has_values).any():
+        raise InputError(f"{source.name}, row {unnamed.idxmax()}: the id is empty. Give it one.")
+    return labels[(labels["id"] != "") & ~is_summary(labels["id"].to_frame("catalyst"))]
 
 
 def _loose_structures(folder: Path) -> Iterator[Atoms]:

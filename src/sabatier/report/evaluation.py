@@ -12,7 +12,7 @@ from matplotlib.ticker import NullLocator
 from sabatier.learning.model import Model
 from sabatier.learning.scores import scores
 from sabatier.report.bond_valence import bond_valence_plot
-from sabatier.report.figures.canvas import BLUE, GREY, ORANGE
+from sabatier.report.figures.canvas import BLUE, GREY, ORANGE, Style
 from sabatier.report.formulas import MANY_POINTS
 from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, Plot, journal_style
 from sabatier.report.typography import printable
@@ -105,7 +105,7 @@ def distributions_plot(points: pd.DataFrame, target: str, end: str) -> Plot:
             ("prediction", 1, BLUE, "Predicted"),
         ):
             outline = place + side * scale * counts[column]
-            style = {"fill": True, "lw": 0, "color": colour, "label": None if place else label}
+            style: Style = {"fill": True, "lw": 0, "color": colour, "label": None if place else label}
             axes.stairs(outline, edges, baseline=place, orientation="horizontal", **style)
         tables.append(pd.DataFrame({"element": element, "from": edges[:-1], "to": edges[1:]} | counts))
     axes.set_xticks(range(len(order)), list(order))
@@ -139,7 +139,7 @@ def importances_plot(importances: pd.Series) -> Plot:
 
 def _parity(axes: Axes, points: pd.DataFrame) -> None:
     many = len(points) > MANY_POINTS
-    style = {"ms": 1.2 if many else 2.5, "mew": 0, "alpha": 0.4 if many else 0.7, "rasterized": many}
+    style: Style = {"ms": 1.2 if many else 2.5, "mew": 0, "alpha": 0.4 if many else 0.7, "rasterized": many}
     for inside, colour, label in ((True, BLUE, "In domain"), (False, ORANGE, "Out of domain")):
         part = points[points["in_domain"] == inside]
         axes.plot(part["computed"], part["prediction"], "o", color=colour, label=label, **style)

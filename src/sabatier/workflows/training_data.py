@@ -11,9 +11,7 @@ from sabatier.core.errors import InputError
 from sabatier.io.dataset import LABELS
 from sabatier.learning.examples import Examples
 from sabatier.learning.provenance import Provenance, Reference
-from sabatier.learning.reading import Data, Targets, read_examples
-
-USUAL_TARGET = "energy_ads"
+from sabatier.learning.reading import USUAL_TARGET, Data, Targets, read_examples
 
 
 def labelled(data: Data, target: Targets) -> Examples:
@@ -43,7 +41,7 @@ def with_energies_of_runs(built: Examples, folder: Path) -> Examples:
     runs.index = pd.Index([ids.get(Path(path).parts[:3]) for path in runs["path"]])
     # An adsorbate that broke or changed on the way has the energy of another species.
     started_as = built.labels.set_index("id")["adsorbate"].reindex(runs.index)
-    energies = runs.loc[runs["adsorbate"] == started_as].filter(REFERENCES).groupby(level=0).min()
+    energies = runs.loc[runs["adsorbate"] == started_as].filter([*REFERENCES]).groupby(level=0).min()
     references = {name: Reference.of(REFERENCES[name]) for name in energies.columns}
     provenance = Provenance(references=references, method=dict(found.method), relaxed=False)
     return replace(built, labels=built.labels.join(energies, on="id"), provenance=provenance)

@@ -26,7 +26,7 @@ MODELS = {
 
 # For each kind of data, the best first.
 PREFERRED = {
-    "sites": ("site-painn", "bond-valence", "element-mean"),
+    "sites": ("site-cgcnn", "bond-valence", "element-mean"),
     "dos": ("dos-kernel", "trees"),
     "structures": ("graph", "trees"),
     "table": ("trees",),

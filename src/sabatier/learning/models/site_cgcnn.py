@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from sabatier.learning.examples import Examples
 from sabatier.learning.networks.site_layers import Batch, SiteNetwork, perceptron
-from sabatier.learning.networks.site_learner import MOST_LAYERS, SiteLearner, SiteSettings
+from sabatier.learning.networks.site_learner import MANY_ROWS, MOST_LAYERS, SiteLearner, SiteSettings
 from sabatier.structures.folding import Folded, fold_by_distances
 
 _FAINTEST = 30.0  # Past exp(-30) come denormal numbers, on which a processor is many times slower.
@@ -129,6 +129,11 @@ class SiteCgcnn(SiteLearner[CgcnnSettings]):
             "weight_decay": 0,
         }
     }
+
+    @classmethod
+    def suited(cls, examples: Examples) -> dict[str, Any]:
+        # Few structures cannot settle a function of distance in detail.
+        return super().suited(examples) | ({"spacing": 1.0} if len(examples) < MANY_ROWS else {})
 
     def featurise(self, examples: Examples) -> Folded:
         settings = self.settings

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from optuna import Trial
 
 MOST_LAYERS = 6
+MANY_ROWS = 4000  # from which a set gets larger batches, and finer detail
 MOST_ATOMS = 100_000  # in one structure
 _ATOMS_AT_ONCE = 2000  # when predicting
 _BALANCED = 0.02  # the net over the gross sum of labels that cancel
@@ -38,7 +39,7 @@ class SiteSettings(Training):
     learning_rate: float = Field(5e-3, gt=0)
     cutoff: float = Field(7.0, ge=2, le=12)
     nearest: PositiveInt | None = 12
-    margin: float = Field(0.3, ge=0.01, le=2)
+    margin: float = Field(0.1, ge=0.01, le=2)
     width: int = Field(48, ge=1, le=1024)
     layers: int = Field(3, ge=1, le=MOST_LAYERS)
     readout: tuple[PositiveInt, ...] = Field((64,), min_length=1)
@@ -62,7 +63,7 @@ class SiteLearner(NetworkLearner[T, Folded]):
     @classmethod
     def suited(cls, examples: Examples) -> dict[str, Any]:
         rows, atoms = len(examples), examples.point_counts.sum()
-        size = 32 if rows < 4000 else 64
+        size = 32 if rows < MANY_ROWS else 64
         epochs = min(max(cls.least_steps / np.ceil(rows / size), 100), 300, cls.most_work / atoms)
         return {"batch_size": size, "epochs": max(round(epochs), 10)}
 

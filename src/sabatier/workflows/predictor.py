@@ -30,11 +30,54 @@ _OF_SITES = ("id", "group", "role", "adsorbate", "site", "site_atoms", "height",
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
-    """`labels` are all rows of the folder. `reference` is the model's own, or what its user stated."""
+class Candidates:
+    """What `build` wrote. `labels` are all rows of the folder."""
 
     folder: Path
     labels: pd.DataFrame
+
+    @cached_property
+    def sites(self) -> pd.DataFrame:
+        """The rows that have an adsorbate on a site, which is spelled `*OH`."""
+        is_site = self.labels.get("role", "adsorbate") == "adsorbate"
+        sites = self.labels[self.labels["adsorbate"].notna() & is_site]
+        if len(nameless := sites.index[sites["group"] == ""]):
+            raise InputError(f"{self.folder / LABELS}, row {nameless[0]}: the group is empty. Name it.")
+        return sites.assign(adsorbate=sites["adsorbate"].astype("category").map(adsorbate_name).astype("str"))
+
+    @property
+    def species(self) -> list[str]:
+        return list(self.sites["adsorbate"].unique())
+
+    @cached_property
+    def catalysts(self) -> pd.DataFrame:
+        """One catalyst a row, with the columns that all of its sites share."""
+        groups = self.sites.drop(columns=list(_OF_SITES), errors="ignore").groupby(
+            self.sites["group"].rename("catalyst"), sort=False
+        )
+        return groups.first().loc[:, (groups.nunique() <= 1).all()].reset_index()
+
+    def examples(self, ids: Collection[str]) -> Iterator[Examples]:
+        """Yield some of the rows, a block at a time."""
+        wanted = set(ids)
+        for block in stream_examples(self.folder, atoms=_BLOCK_ATOMS):
+            if len(rows := np.flatnonzero([name in wanted for name in block.labels["id"]])):
+                yield block[rows]
+
+    def write(self, folder: Path) -> dict[str, str]:
+        """Copy the candidates into a folder of results, and return the setting that names the copy."""
+        settings = {"input": "inputs/candidates"}
+        (folder / settings["input"]).mkdir()
+        for name in (LABELS, STRUCTURES, STRUCTURES.removesuffix(".gz"), DOS, ABOUT):
+            if (self.folder / name).is_file():
+                shutil.copyfile(self.folder / name, folder / settings["input"] / name)
+        return settings
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor(Candidates):
+    """`reference` is the model's own, or what its user stated."""
+
     model: Model
     reference: Reference
 
@@ -73,43 +116,15 @@ class Predictor:
     def name(self) -> str:
         return self.model.folder.resolve().name if self.model.folder else self.model.name
 
-    @cached_property
-    def sites(self) -> pd.DataFrame:
-        """The rows that have an adsorbate on a site, which is spelled `*OH`."""
-        is_site = self.labels.get("role", "adsorbate") == "adsorbate"
-        sites = self.labels[self.labels["adsorbate"].notna() & is_site]
-        if len(nameless := sites.index[sites["group"] == ""]):
-            raise InputError(f"{self.folder / LABELS}, row {nameless[0]}: the group is empty. Name it.")
-        return sites.assign(adsorbate=sites["adsorbate"].astype("category").map(adsorbate_name).astype("str"))
-
-    @property
-    def species(self) -> list[str]:
-        return list(self.sites["adsorbate"].unique())
-
     @property
     def learned(self) -> list[str]:
         return [f"*{name}" for name in self.model.adsorbates]
-
-    @cached_property
-    def catalysts(self) -> pd.DataFrame:
-        """One catalyst a row, with the columns that all of its sites share."""
-        groups = self.sites.drop(columns=list(_OF_SITES), errors="ignore").groupby(
-            self.sites["group"].rename("catalyst"), sort=False
-        )
-        return groups.first().loc[:, (groups.nunique() <= 1).all()].reset_index()
 
     @property
     def paths(self) -> list[Path]:
         """The files that results must never replace."""
         folders = [self.folder, *([self.model.folder] if self.model.folder else [])]
         return [path for folder in folders for path in folder.glob("[!.]*") if path.is_file()]
-
-    def examples(self, ids: Collection[str]) -> Iterator[Examples]:
-        """Yield some of the rows, a block at a time."""
-        wanted = set(ids)
-        for block in stream_examples(self.folder, atoms=_BLOCK_ATOMS):
-            if len(rows := np.flatnonzero([name in wanted for name in block.labels["id"]])):
-                yield block[rows]
 
     def predict(
         self, species: Collection[str], workers: int | None = None, progress: Progress | None = None
@@ -128,11 +143,7 @@ class Predictor:
 
     def write(self, folder: Path) -> dict[str, str]:
         """Copy the candidates into a folder of results, with the model unless it ships with sabatier."""
-        settings = {"input": "inputs/candidates", "model": self.name}
-        (folder / settings["input"]).mkdir()
-        for name in (LABELS, STRUCTURES, STRUCTURES.removesuffix(".gz"), DOS, ABOUT):
-            if (self.folder / name).is_file():
-                shutil.copyfile(self.folder / name, folder / settings["input"] / name)
+        settings = super().write(folder) | {"model": self.name}
         if self.model.folder != SHIPPED / self.name:
             settings["model"] = f"inputs/models/{self.name}"
             (copy := folder / settings["model"]).mkdir(parents=True)

@@ -47,13 +47,29 @@ class Prepared:
 
 
 @dataclass(frozen=True)
-class _Wishes:
+class Wishes:
     """The adsorbates that are `needed`, and those of the competing reactions."""
 
     needed: list[str]
     rivals: list[str]
     estimates: list[Estimate]
     conditions: list[Condition]
+    descriptors: list[str]
+
+    @classmethod
+    def of(cls, study: Study) -> "Wishes":
+        settings, reaction = study.settings, study.reaction
+        estimates = [parse_estimate(text) for text in settings.estimate]
+        descriptors = [adsorbate_name(name) for name in settings.descriptors]
+        check_terms(settings.terms)
+        needed = [*(reaction.adsorbates if reaction else ()), *descriptors]
+        needed += [species for estimate in estimates for species in estimate.relation.slopes]
+        rivals = [
+            s
+            for name in (reaction.competitors if reaction else ())
+            for s in built_in_reaction(name).adsorbates
+        ]
+        return cls(needed, rivals, estimates, [parse_condition(text) for text in settings.where], descriptors)
 
     @property
     def wanted(self) -> list[str]:
@@ -61,32 +77,29 @@ class _Wishes:
 
 
 @dataclass(frozen=True)
-class _Intake:
+class Intake:
     """Free energies before their review, and what is left of the wishes. `rows` are those of the file."""
 
     table: EnergyTable
     conversion: Conversion
     findings: list[Finding]
-    wishes: _Wishes
+    wishes: Wishes
     source: str
     rows: pd.Index
     forecast: "Forecast | None" = None
 
 
 def prepare(study: OpenStudy, workers: int | None = None, progress: Progress | None = None) -> Prepared:
-    settings, reaction = study.settings, study.reaction
-    estimates = [parse_estimate(text) for text in settings.estimate]
-    descriptors = [adsorbate_name(name) for name in settings.descriptors]
-    check_terms(settings.terms)
-    needed = [*(reaction.adsorbates if reaction else ()), *descriptors]
-    needed += [species for estimate in estimates for species in estimate.relation.slopes]
-    rivals = [
-        s for name in (reaction.competitors if reaction else ()) for s in built_in_reaction(name).adsorbates
-    ]
-    wishes = _Wishes(needed, rivals, estimates, [parse_condition(text) for text in settings.where])
-    intake = _predict(study, wishes, workers, progress) if study.predictor else _read(study, "input", wishes)
+    wishes = Wishes.of(study)
+    intake = (
+        _predict(study, wishes, workers, progress) if study.predictor else read_intake(study, "input", wishes)
+    )
+    return review_intake(study, intake)
 
-    wishes, forecast = intake.wishes, intake.forecast
+
+def review_intake(study: Study, intake: Intake) -> Prepared:
+    """Fill the gaps in a table of free energies, and add the terms."""
+    settings, reaction, wishes, forecast = study.settings, study.reaction, intake.wishes, intake.forecast
     reviewed = review(intake.table, wishes.wanted if reaction else [], wishes.estimates, settings.uncertainty)
     terms = _terms(intake.conversion, reviewed.table.species, settings.terms)
     findings = [*(note("input", text) for text in settings.notes), *intake.findings, *reviewed.findings]
@@ -95,12 +108,12 @@ def prepare(study: OpenStudy, workers: int | None = None, progress: Progress | N
         forecast = forecast and forecast.shifted(terms[name])
     sites = read_sites(intake.source, intake.table.catalysts.set_axis(intake.rows)).reset_index(drop=True)
     choices = Choices(
-        descriptors, wishes.conditions, settings.ph, terms, settings.terms, sites, service_of(study)
+        wishes.descriptors, wishes.conditions, settings.ph, terms, settings.terms, sites, service_of(study)
     )
     return Prepared(reviewed, choices, intake.conversion.kind, intake.rows, forecast)
 
 
-def _read(study: Study, setting: str, wishes: _Wishes) -> _Intake:
+def read_intake(study: Study, setting: str, wishes: Wishes) -> Intake:
     """Read the table that a setting names. Only the `input` must cover the reaction by itself."""
     settings, reaction = study.settings, study.reaction
     written = read_energies(
@@ -120,16 +133,18 @@ def _read(study: Study, setting: str, wishes: _Wishes) -> _Intake:
         holding = f"the table has energies only for {listing(table.species, 20)}.{unread} Add them"
         _require_a_route(reaction, written.source, table.species, wishes.estimates, holding)
     left = replace(wishes, conditions=conditions)
-    return _Intake(table, conversion, [*findings, *more], left, written.source, written.catalysts.index)
+    return Intake(table, conversion, [*findings, *more], left, written.source, written.catalysts.index)
 
 
-def _predict(study: OpenStudy, wishes: _Wishes, workers: int | None, progress: Progress | None) -> _Intake:
+def _predict(study: OpenStudy, wishes: Wishes, workers: int | None, progress: Progress | None) -> Intake:
     from sabatier.workflows.prepare_predicted import Plan, with_predictions
 
     assert study.predictor
     source, plan = study.settings.input, Plan.of(study, study.predictor, wishes.needed)
     # Every shared catalyst counts towards an offset, so the filters wait until the tables are joined.
-    given = _read(study, "computed", replace(wishes, conditions=[])) if "computed" in study.files else None
+    given = (
+        read_intake(study, "computed", replace(wishes, conditions=[])) if "computed" in study.files else None
+    )
     computed = given.table if given else None
     estimates = wishes.estimates
     if "*OOH" in wishes.wanted:
@@ -142,7 +157,7 @@ def _predict(study: OpenStudy, wishes: _Wishes, workers: int | None, progress: P
 
     table, forecast, findings = with_predictions(study, plan, computed, wishes.needed, workers, progress)
     keep, conditions = select(table.catalysts, wishes.conditions)
-    return _Intake(
+    return Intake(
         table.where(keep),
         given.conversion if given else plan.conversion,
         [*(given.findings if given else ()), *findings],

@@ -17,7 +17,7 @@ from sabatier.core.source import Source
 from sabatier.io.dft.record import RECORD
 from sabatier.learning.model import Model
 from sabatier.workflows.model_alloys import model_alloys
-from sabatier.workflows.predictor import COMPUTED_SITES, Predictor
+from sabatier.workflows.predictor import COMPUTED_SITES, Candidates, Predictor
 from sabatier.workflows.study import OpenStudy
 from sabatier.workflows.study_of_runs import skipped_runs, with_runs
 
@@ -48,7 +48,7 @@ def with_candidates(
         return study
     tree = collect_runs(folder, progress=progress)
     study = with_runs(replace(study, tree=tree, runs=tree.runs), gases, progress)
-    return _with_energies(_noted(study, [*tree.notes, *skipped_runs(tree.runs)]), tree, predictor)
+    return with_energies(_noted(study, [*tree.notes, *skipped_runs(tree.runs)]), tree, predictor)
 
 
 def _with_stated_reference(study: OpenStudy) -> OpenStudy:
@@ -63,7 +63,7 @@ def _with_stated_reference(study: OpenStudy) -> OpenStudy:
     return replace(study, settings=settings.model_copy(update=update))
 
 
-def _with_energies(study: OpenStudy, tree: Collection, predictor: Predictor) -> OpenStudy:
+def with_energies(study: OpenStudy, tree: Collection, candidates: Candidates) -> OpenStudy:
     """Add the energies that are ready. A campaign that is under way may lack any of them."""
     energies = tree.energies.dropna(axis="columns", how="all")
     species = list(filter(is_adsorbate, energies.columns))
@@ -79,8 +79,8 @@ def _with_energies(study: OpenStudy, tree: Collection, predictor: Predictor) -> 
         return replace(study, files=files, settings=study.settings.model_copy(update={"molecules": None}))
 
     sound = tree.runs[(tree.runs["role"] == "adsorbate") & (tree.runs["status"] != "skipped")]
-    tried = _ids(sound["path"]).groupby(sound["catalyst"]).agg(lambda ids: " ".join(dict.fromkeys(ids)))
-    names = energies["catalyst"].map(group_names(tree, predictor))
+    tried = ids_of(sound["path"]).groupby(sound["catalyst"]).agg(lambda ids: " ".join(dict.fromkeys(ids)))
+    names = energies["catalyst"].map(group_names(tree, candidates))
     energies = energies.assign(**{COMPUTED_SITES: energies["catalyst"].map(tried), "catalyst": names})
     files = {**study.files, "computed": Source.of_table(str(tree.root / "energies.csv"), energies)}
     if not study.settings.molecules:
@@ -89,14 +89,14 @@ def _with_energies(study: OpenStudy, tree: Collection, predictor: Predictor) -> 
     return replace(study, files=files, settings=settings)
 
 
-def group_names(tree: Collection, predictor: Predictor) -> dict[str, str]:
+def group_names(tree: Collection, candidates: Candidates) -> dict[str, str]:
     """Map the name that `collect` gives each catalyst to the one that `build` gave it."""
     bare = tree.runs[(tree.runs["role"] == "surface") & (tree.runs["status"] == "used")]
-    groups = _ids(bare["path"]).map(predictor.labels.set_index("id")["group"]).fillna(bare["catalyst"])
+    groups = ids_of(bare["path"]).map(candidates.labels.set_index("id")["group"]).fillna(bare["catalyst"])
     return dict(zip(bare["catalyst"], groups, strict=True))
 
 
-def _ids(paths: pd.Series) -> pd.Series:
+def ids_of(paths: pd.Series) -> pd.Series:
     """Take the id from each runs/GROUP/ID/STAGE."""
     return paths.map(lambda path: PurePosixPath(path).parent.name).astype("str")
 

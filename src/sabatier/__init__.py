@@ -25,6 +25,7 @@ __all__ = [
     "run",
     "screen",
     "stability",
+    "suggest",
     "train",
     "volcano",
 ]
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from sabatier.workflows.run import run
     from sabatier.workflows.screen import check, screen
     from sabatier.workflows.stability import stability
+    from sabatier.workflows.suggest import suggest
     from sabatier.workflows.train import load_model, train
     from sabatier.workflows.volcano import volcano
 
@@ -64,6 +66,7 @@ _HOMES = {
     "run": "workflows.run",
     "screen": "workflows.screen",
     "stability": "workflows.stability",
+    "suggest": "workflows.suggest",
     "train": "workflows.train",
     "volcano": "workflows.volcano",
 }

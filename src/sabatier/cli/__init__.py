@@ -27,6 +27,7 @@ COMMANDS = (
     "explain",
     "build",
     "run",
+    "suggest",
 )
 
 

@@ -1,0 +1,107 @@
+"""Play the ranking out in many joint draws of all energies, and count what each calculation would change."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+
+from sabatier.learning.campaign.goal import HOPELESS, Goal
+from sabatier.learning.campaign.pool import Mask, Singles
+from sabatier.learning.campaign.surrogate import Posterior
+from sabatier.learning.examples import Floats, Rows
+
+FIRST_DRAWS = 32  # of every catalyst, to find the contenders
+
+
+@dataclass(frozen=True)
+class Effort:
+    """The most catalysts that are followed closely, and their draws: a multiple of `FIRST_DRAWS`."""
+
+    contenders: int = 1000
+    draws: int = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The outcome of each draw, for the `sites` of the contending `catalysts`.
+
+    Attributes:
+        wins: [catalyst, draw], whether it is in the top.
+        decides: [site, draw], whether it is the most stable site of an adsorbate on its catalyst's route.
+        unseats: [site, draw], whether it also takes a computed catalyst off the shortlist.
+        regrets: [draw], by how many V the best catalyst off the shortlist beats the worst on it.
+    """
+
+    catalysts: Rows
+    sites: Rows
+    owners: Rows
+    wins: Mask
+    decides: Mask
+    unseats: Mask
+    regrets: Singles
+
+    @classmethod
+    def play(
+        cls,
+        posterior: Posterior,
+        goal: Goal,
+        shortlist: Rows,
+        allowed: Mask,
+        effort: Effort,
+        random: Generator,
+    ) -> Self:
+        """Only `allowed` sites take part. The `shortlist` holds the catalysts that now fill the top."""
+        pool, top = posterior.pool, len(shortlist)
+        catalysts, others = _contenders(posterior, goal, shortlist, allowed, effort.contenders, random)
+        sites = np.flatnonzero(allowed & np.isin(pool.catalysts, catalysts))
+        owners, species = np.searchsorted(catalysts, pool.catalysts[sites]), pool.species[sites]
+        energies = posterior.draw(sites, effort.draws, random)
+        lowest = pool.lowest(energies, sites)
+        costs, routes = goal.costs(lowest)
+
+        field = np.vstack([costs, np.tile(others, effort.draws // FIRST_DRAWS)])
+        wins = (costs <= _ranked(field, top)) & (costs < HOPELESS)
+        decides = energies <= lowest[species, owners]
+        decides &= (
+            goal.uses[0, species, None]
+            if len(goal.routes) == 1
+            else goal.uses[routes[owners], species[:, None]]
+        )
+        listed = np.isin(catalysts, shortlist)
+        is_begun = np.isin(pool.cells[sites], pool.cells[posterior.own == 0])
+        unseats = decides & ~wins[owners] & (listed[owners] & is_begun)[:, None]
+        rivals = np.vstack([costs[~listed], field[len(costs) :]]).min(axis=0, initial=HOPELESS)
+        return cls(catalysts, sites, owners, wins, decides, unseats, costs[listed].max(axis=0) - rivals)
+
+    @property
+    def changes(self) -> Mask:
+        """[site, draw], whether its result would be a number of the true top, or unseat a false one."""
+        return self.decides & self.wins[self.owners] | self.unseats
+
+    def chances(self, count: int) -> Floats:
+        """Return the chance of the top for each of all `count` catalysts."""
+        return np.asarray(np.bincount(self.catalysts, self.wins.mean(axis=1), count), dtype=float)
+
+
+def _contenders(
+    posterior: Posterior, goal: Goal, shortlist: Rows, allowed: Mask, most: int, random: Generator
+) -> tuple[Rows, Singles]:
+    """Return the catalysts with the best prospects, and the best [place, draw] costs of all others."""
+    pool, sites, top = posterior.pool, np.flatnonzero(allowed), len(shortlist)
+    catalysts = np.unique(pool.catalysts[sites])
+    if len(catalysts) <= most + top:
+        return catalysts, np.zeros((0, FIRST_DRAWS), np.float32)
+    costs = goal.costs(pool.lowest(posterior.draw(sites, FIRST_DRAWS, random), sites))[0]
+    # Only the better half of a catalyst's draws says how near the top it could come.
+    ordered = np.sort(costs, axis=1)
+    middle, lucky = ordered[:, FIRST_DRAWS // 2], ordered[:, : FIRST_DRAWS // 4].mean(axis=1)
+    distances = (middle - np.median(_ranked(costs, top))) / (middle - lucky + 1e-6)
+    distances[np.isin(catalysts, shortlist)] = -np.inf
+    order = np.argsort(distances, kind="stable")
+    return np.sort(catalysts[order[: most + top]]), np.sort(costs[order[most + top :]], axis=0)[:top]
+
+
+def _ranked(costs: Singles, place: int) -> Singles:
+    """Return the cost at a place, from 1, in each draw."""
+    return np.partition(costs.T.copy(), place - 1)[:, place - 1]

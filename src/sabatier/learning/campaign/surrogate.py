@@ -1,0 +1,195 @@
+"""A Gaussian process of what the results add to a model's energies, or of the energies themselves.
+
+    energy = model + offset + scale × (smooth function of the site + its catalyst's part + its own part)
+
+The function is carried by a few hundred landmarks, so an update costs milliseconds.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.random import Generator
+from scipy.linalg import cho_solve, cholesky, solve_triangular
+
+from sabatier.learning.campaign.pool import FAMILIES, FEATURES, Mask, Pool, Results, Singles
+from sabatier.learning.dos.evidence import Evidence, Kernel, Points, likeness
+from sabatier.learning.examples import Floats, Rows
+
+LANDMARKS = 256
+FEWEST_TO_LEARN, BLOCK, MOST_BLOCKS, STEPS = 12, 200, 3, 12  # of the search for the kernel
+SPREAD = 0.6  # eV, of adsorption energies about which nothing is known
+METHOD_SCATTER = 0.1  # eV, by which two DFT methods differ from site to site, beyond an offset
+REACH = 1.0  # the distance of a usual site from the mean one, in the kernel's length
+SHARED = 0.4  # of the variance that the function misses, among the sites of one adsorbate and catalyst
+MODEL_NOISE = 25.0  # A model's errors are far less smooth than energies are.
+WILD = 3.5  # scales; a result beyond is most likely a failed run, and pulls no further
+# The standard deviation of an offset, in scales: to the model's own method, and to any other.
+KNOWN_OFFSET, OPEN_OFFSET = 0.3, 3.0
+_SITES_AT_ONCE = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """What is known of every site. A computed one has its energy, and no error.
+
+    Attributes:
+        means: [site], in eV.
+        loads: [site, weight], by which a site follows the weights.
+        root: [weight, weight], which turns standard normal numbers into errors of the weights.
+        shared, own: [site], the standard deviations of a catalyst's part and of a site's own.
+    """
+
+    pool: Pool
+    means: Floats
+    loads: Singles
+    root: Singles
+    shared: Floats
+    own: Floats
+
+    @property
+    def errors(self) -> Floats:
+        smooth = np.square(self.loads @ self.root).sum(axis=1)
+        return np.asarray(np.sqrt(smooth + self.shared**2 + self.own**2))
+
+    def draw(self, sites: Rows, count: int, random: Generator) -> Singles:
+        """Return [site, draw] energies that are drawn jointly, in mirrored pairs."""
+
+        def normal(rows: int) -> Singles:
+            return random.standard_normal((rows, count // 2), np.float32)
+
+        cells, of_sites = np.unique(self.pool.cells[sites], return_inverse=True)
+        errors = self.loads[sites] @ (self.root @ normal(len(self.root)))
+        errors += self.shared[sites, None].astype(np.float32) * normal(len(cells))[of_sites]
+        errors += self.own[sites, None].astype(np.float32) * normal(len(sites))
+        means = self.means[sites, None].astype(np.float32)
+        return np.hstack([means + errors, means - errors])
+
+
+@dataclass(frozen=True, eq=False)
+class Surrogate:
+    """The prior of every site, in eV: `centres` + `basis` @ standard normal weights, and `noise`."""
+
+    pool: Pool
+    centres: Floats
+    scales: Floats
+    basis: Singles
+    noise: Floats
+
+    @classmethod
+    def learn(cls, pool: Pool, results: Results, random: Generator) -> Self:
+        """Choose the scales and the kernel that suit the results. `given` then takes them in."""
+        centres, scales = _centres_and_scales(pool, results)
+        values = _standardised(results, centres, scales)
+        doubts = np.where(np.isnan(pool.expected), 1.0, MODEL_NOISE)
+        sites = results.sites
+        points = Points(
+            pool.described[sites], np.arange(len(sites)), pool.species[sites], values, doubts[sites]
+        )
+        kernel = _kernel(points[np.flatnonzero(~results.foreign)], pool.shape[0], random)
+        basis, missed = _basis(pool, kernel, results.sites, random)
+        noise = np.sqrt(missed + kernel.noise[pool.species] * doubts)
+
+        is_known = _on_known_scale(pool, results)
+        offsets = np.eye(pool.shape[0])[pool.species] * np.where(is_known, KNOWN_OFFSET, OPEN_OFFSET)[:, None]
+        basis = np.hstack([basis, offsets], dtype=np.float32)
+        basis *= scales[:, None]
+        return cls(pool, centres, scales, basis, noise * scales)
+
+    def given(self, results: Results) -> Posterior:
+        pool, sites, width = self.pool, results.sites, self.basis.shape[1]
+        # Foreign results have offsets of their own, which no other site follows.
+        foreign = (
+            np.eye(pool.shape[0])[pool.species[sites]]
+            * (OPEN_OFFSET * self.scales[sites] * results.foreign)[:, None]
+        )
+        gaps = _standardised(results, self.centres, self.scales) * self.scales[sites]
+        rows = np.column_stack([self.basis[sites], foreign, gaps]) / self.noise[sites, None]
+
+        cells, of_results, counts = np.unique(pool.cells[sites], return_inverse=True, return_counts=True)
+        sums = np.zeros((len(cells), rows.shape[1]))
+        np.add.at(sums, of_results, rows)
+        left = (1 - SHARED) / (1 - SHARED + counts * SHARED)  # of the variance of a catalyst's part
+        # This makes the noise of results that share a catalyst independent.
+        white = (rows - (sums * ((1 - np.sqrt(left)) / counts)[:, None])[of_results]) / np.sqrt(1 - SHARED)
+        products = white.T @ white
+        factor = cholesky(products[:-1, :-1] + np.eye(len(products) - 1), lower=True)
+        weights = cho_solve((factor, True), products[:-1, -1])
+
+        loads = np.hstack([self.basis, np.zeros((len(pool), pool.shape[0]), np.float32)])
+        means, shared = self.centres.copy(), self.noise * np.sqrt(SHARED)
+        siblings = np.flatnonzero(np.isin(pool.cells, cells))
+        of_siblings = np.searchsorted(cells, pool.cells[siblings])
+        pulls = (sums * (left * SHARED / (1 - SHARED))[:, None])[of_siblings] * self.noise[siblings, None]
+        loads[siblings] -= pulls[:, :-1]
+        means[siblings] += pulls[:, -1]
+        shared[siblings] *= np.sqrt(left[of_siblings])
+        means += loads @ weights.astype(np.float32)
+
+        own = self.noise * np.sqrt(1 - SHARED)
+        loads[sites, :width], loads[sites, width:], shared[sites], own[sites] = 0, -foreign, 0, 0
+        means[sites] = results.energies - foreign @ weights[width:]
+        root = solve_triangular(factor, np.eye(len(factor)), lower=True).T
+        return Posterior(pool, means, loads, root.astype(np.float32), shared, own)
+
+
+def _on_known_scale(pool: Pool, results: Results) -> Mask:
+    return np.asarray(np.isin(pool.species, results.unshifted) & ~np.isnan(pool.expected))
+
+
+def _centres_and_scales(pool: Pool, results: Results) -> tuple[Floats, Floats]:
+    """Move and stretch the model's energies and errors to suit the results, one adsorbate at a time."""
+    is_known = _on_known_scale(pool, results)
+    centres = np.nan_to_num(pool.expected)
+    scales = np.nan_to_num(np.hypot(pool.errors, METHOD_SCATTER * ~is_known), nan=SPREAD)
+    for species in range(pool.shape[0]):
+        own, members = (pool.species[results.sites] == species) & ~results.foreign, pool.species == species
+        if not own.any():
+            continue
+        sites = results.sites[own]
+        gaps = results.energies[own] - centres[sites]
+        if is_fitted := not is_known[sites[0]]:
+            centres[members] += np.median(gaps)
+            gaps = gaps - np.median(gaps)
+        # The mean size is safer from wild results than the variance. A few results may agree by luck, so
+        # they narrow the scale more slowly than they widen it.
+        sizes = np.abs(gaps / scales[sites]) * np.sqrt(np.pi / 2)
+        scales[members] *= max((sizes.sum() + n) / (len(sizes) - is_fitted + n) for n in (2, 12))
+    return centres, scales
+
+
+def _standardised(results: Results, centres: Floats, scales: Floats) -> Floats:
+    values = (results.energies - centres[results.sites]) / scales[results.sites]
+    return np.where(results.foreign, values, values.clip(-WILD, WILD))
+
+
+def _kernel(points: Points, tasks: int, random: Generator) -> Kernel:
+    weights = np.array([*FEATURES.values(), 1.5])
+    families = np.vstack([FAMILIES, np.zeros(FAMILIES.shape[1])])
+    design = np.column_stack([np.full(len(weights), 0.5), 0.5 * families, 0.5 * np.eye(len(weights))])
+    evidence = Evidence(np.log(REACH * weights / np.linalg.norm(weights)), design, tasks)
+    parameters = evidence.start(random)
+    if len(points) >= FEWEST_TO_LEARN:
+        chosen = random.permutation(len(points))[: BLOCK * MOST_BLOCKS]
+        blocks = [points[rows] for rows in np.array_split(chosen, -(-len(chosen) // BLOCK))]
+        parameters = evidence.best(parameters, blocks, STEPS)
+    return evidence.kernel(parameters)
+
+
+def _basis(pool: Pool, kernel: Kernel, computed: Rows, random: Generator) -> tuple[Singles, Floats]:
+    """Return the kernel's Nyström features of each site, and the variance that they miss."""
+    # Half of the landmarks lie where the search has been, and half anywhere.
+    order = np.concatenate([random.permutation(computed)[: LANDMARKS // 2], random.permutation(len(pool))])
+    marks = order[np.sort(np.unique(order, return_index=True)[1])][:LANDMARKS]
+    z, coupling = pool.described * kernel.weights, kernel.coupling
+
+    def covariance(sites: Rows) -> Floats:
+        spatial = likeness(z[sites], z[marks]) + kernel.slope * z[sites] @ z[marks].T
+        return np.asarray(spatial * coupling[:, pool.species[marks]][pool.species[sites]])
+
+    factor = cholesky(covariance(marks) + 1e-4 * np.eye(len(marks)), lower=True)
+    whiten = solve_triangular(factor, np.eye(len(marks)), lower=True).T.astype(np.float32)
+    blocks = np.array_split(np.arange(len(pool)), -(-len(pool) // _SITES_AT_ONCE))
+    basis = np.vstack([covariance(block).astype(np.float32) @ whiten for block in blocks])
+    whole = coupling.diagonal()[pool.species] * (1 + kernel.slope * np.square(z).sum(axis=1))
+    return basis, (whole - np.square(basis).sum(axis=1)).clip(0)

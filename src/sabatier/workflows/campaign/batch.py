@@ -1,0 +1,133 @@
+"""Decide what to compute next and say why, or say that the search may stop."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from sabatier.learning.campaign.choice import choose, survey
+from sabatier.learning.campaign.contest import Contest, Effort
+from sabatier.learning.campaign.goal import HOPELESS, Goal
+from sabatier.learning.campaign.pool import Mask
+from sabatier.learning.examples import Rows
+from sabatier.screening.analysis import Analysis
+from sabatier.screening.uncertainty import TOP
+from sabatier.workflows.campaign.belief import CELL, SURVEY, Belief
+from sabatier.workflows.campaign.record import Choices
+
+Status = Literal["surveying", "searching", "settled", "exhausted"]
+SMALL_RISK = 0.1
+
+
+@dataclass(frozen=True)
+class Batch:
+    """
+    Attributes:
+        picks: The id, the chance of changing the shortlist, and the reason.
+        risk: The chance that a catalyst off the shortlist beats one on it by more than the tolerance.
+        chances: Of each catalyst, to belong on the shortlist.
+    """
+
+    status: Status
+    picks: list[tuple[str, float | None, str]] = field(default_factory=list)
+    shortlist: list[str] = field(default_factory=list)
+    risk: float | None = None
+    chances: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
+
+
+def next_batch(
+    belief: Belief, ranked: tuple[Analysis, Goal] | None, choices: Choices, passing: Mask, random: Generator
+) -> Batch:
+    """Fill the calculations under way up to the count. Only `passing` sites are surveyed."""
+    sites, pool = belief.sites, belief.posterior.pool
+    tried = sites["tried"].to_numpy()
+    untried = ~tried & sites["base"].notna().to_numpy()
+    under_way = tried & (sites["energy"].isna() & ~sites["failed"]).to_numpy()
+    count = max(0, choices.count - int(under_way.sum()))
+
+    unknown = passing & (belief.evidence < SURVEY).to_numpy()
+    if (unknown & (untried | under_way)).any():
+        surveyed = survey(pool, untried & unknown, tried & ~sites["failed"].to_numpy(), count, random)
+        reason = "Too little is known of {} to predict it. This site is unlike the others chosen."
+        return Batch(
+            "surveying", [(sites["id"][s], None, reason.format(sites["adsorbate"][s])) for s in surveyed]
+        )
+    if ranked is None:
+        return Batch("exhausted")
+
+    analysis, goal = ranked
+    allowed, shortlist = _field(belief, analysis, goal, choices.top)
+    if not len(shortlist):
+        return Batch("exhausted")
+    contest = Contest.play(belief.posterior, goal, shortlist, allowed, Effort(), random)
+    risk = float((contest.regrets > choices.tolerance + 1e-5).mean())
+    chances = pd.Series(contest.chances(pool.shape[1]), belief.catalysts)
+    is_begun = sites.groupby(CELL)["energy"].transform("count").to_numpy() > 0
+    lacking = ((untried | under_way) & ~is_begun & np.isin(pool.catalysts, shortlist))[contest.sites]
+    status: Status = "settled"
+    chosen = np.zeros(0, np.intp)
+    if risk > SMALL_RISK or (lacking & (contest.decides.mean(axis=1) > 0)).any():
+        chosen = choose(contest, untried, under_way, count)
+        status = (
+            "searching" if under_way.any() or len(choose(contest, untried, under_way, 1)) else "exhausted"
+        )
+    ranks = analysis.ranking.drop_duplicates("catalyst").set_index("catalyst")["rank"]
+    picks = [_explained(site, belief, contest, ranks, shortlist) for site in chosen]
+    return Batch(status, picks, belief.catalysts[shortlist].tolist(), risk, chances)
+
+
+def _field(belief: Belief, analysis: Analysis, goal: Goal, top: int | None) -> tuple[Mask, Rows]:
+    """Return the sites of the catalysts that can still earn a rank, and the best of those catalysts."""
+    sites, pool, ranking = belief.sites, belief.posterior.pool, analysis.ranking
+    # One that a prediction set apart may yet be ranked, once it is computed.
+    is_open = ranking["rank"].notna() | (ranking.get("predicted", "") != "")
+    order = belief.catalysts.get_indexer(pd.Index(ranking.loc[is_open, "catalyst"].unique()))
+    allowed = np.isin(pool.catalysts, order) & ~sites["failed"].to_numpy()
+    rows = np.flatnonzero(allowed)
+    if len(rows):
+        costs = goal.costs(pool.lowest(belief.posterior.means[rows, None], rows))[0][:, 0]
+        order = order[np.isin(order, np.unique(pool.catalysts[rows])[costs < HOPELESS])]
+    order = order[np.isin(order, pool.catalysts[rows])]
+    # Of a few catalysts, a top ten would be all.
+    return allowed, order[: top or min(TOP, -(-len(order) // 4))]
+
+
+def _explained(
+    site: int, belief: Belief, contest: Contest, ranks: pd.Series, shortlist: Rows
+) -> tuple[str, float, str]:
+    row, at = belief.table.iloc[site], np.searchsorted(contest.sites, site)
+    species, rank, top = row["adsorbate"], ranks[row["group"]], f"top {len(shortlist)}"
+    siblings = belief.table[(belief.table[CELL] == row[CELL]).all(axis=1)]
+    wins, decides, unseats = (
+        m.mean() for m in (contest.wins[contest.owners[at]], contest.decides[at], contest.unseats[at])
+    )
+    place = "Unranked" if pd.isna(rank) else f"Rank {rank:,}"
+    stable = f"This site is its most stable for {species} with {percent(decides)}"
+    if belief.is_estimated[site]:
+        place, stable = (
+            f"{place} on an estimate of {species}",
+            "This is where the estimate's source binds best",
+        )
+    elif siblings["computed"].any():
+        place += f" on a computed {species}"
+        stable = f"This site is lower still with {percent(decides)}"
+        stable += f", and unseats it with {percent(unseats)}" if unseats else ""
+    else:
+        place += f" on a predicted {species}" + (
+            "" if siblings["in_domain"].all() or pd.notna(rank) else " outside the model's domain"
+        )
+    energy = f"{row['free_energy']:z.2f} ± {row['error']:.2f} eV"
+    reason = f"{place}; {percent(wins)} to belong in the {top}. {stable} ({energy})."
+    return row["id"], round(float(contest.changes[at].mean()), 3), reason
+
+
+def percent(share: float) -> str:
+    return (
+        "under 1 % chance"
+        if share < 0.01
+        else "over 99 % chance"
+        if share > 0.99
+        else f"{100 * share:.0f} % chance"
+    )

@@ -20,6 +20,7 @@ DATA = {"structures": synthetic.adsorption(), "dos": synthetic.spectra(), "sites
 # Settings that make a fit take moments.
 TINY = {
     "trees": {"trees": 40, "learning_rate": 0.3},
+    "graph": {"steps": 3},
     "lern": {"epochs": 3, "width": 16, "blocks": 1},
     "dosnet": {"epochs": 2, "filters": 2, "dense": 10},
     "orbital-cnn": {"epochs": 2, "filters": 2, "branch": 4, "root": [8]},

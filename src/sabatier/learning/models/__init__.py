@@ -20,6 +20,7 @@ MODELS = {
     "dos-kernel": "DosKernel",
     "dosnet": "Dosnet",
     "orbital-cnn": "OrbitalCnn",
+    "graph": "Graph",
     "lern": "Lern",
     "trees": "Trees",
 }

@@ -1,0 +1,1 @@
+"""The parts of the model `graph`: its inputs, its network for many rows, and its process for few."""

@@ -13,10 +13,10 @@ VACUUM = 10.0  # Å
 
 # Early to late, 3d to 5d, and two sp metals. None is magnetic, so the slabs need no spin.
 ALLOY_METALS = "Pt Cu Ru Al Au Ti Ir Zn Pd Mo Ag Sc Rh Re".split()  # noqa: SIM905
-# The groups of the periodic table take turns, so that any first part spans them.
+# The groups of the periodic table take turns, so that any first part spans them. GPAW has no Tc.
 SINGLE_ATOMS = (  # noqa: SIM905
     "Fe Pd Al Ta Co Ag Ti Pb Ru Zn W Ni Y Ir Ga Cr Au Nb Sn Mn "
-    "Pt Sc Cd Os Cu Zr Bi Rh V Hg Mo Ge Re In Hf Tc Sb Tl"
+    "Pt Sc Cd Os Cu Zr Bi Rh V Hg Mo Ge Re In Hf Sb Tl"
 ).split()
 ADSORBATES = "H C N O S CH CH2 CH3 NH OH SH CO CO2 COOH CHO CH2O OCH3".split()  # noqa: SIM905
 # Charges of one, two and three on the A site take each B metal through three oxidation states.

@@ -1,6 +1,7 @@
 """The default for structures: fixed message passing onto the adsorbate, and then a network or a process."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ from torch import Tensor
 
 from sabatier.learning.examples import Examples, Floats, Rows
 from sabatier.learning.graph.inputs import measure, scaling_of, site_features
-from sabatier.learning.graph.layers import Layer
+from sabatier.learning.graph.layers import MOST_ROWS, Layer
 from sabatier.learning.graph.network import SiteNetwork
 from sabatier.learning.learner import Arrays, Fitting, State
 from sabatier.learning.networks.learner import Network, NetworkLearner
@@ -32,12 +33,12 @@ class Settings(Training):
     pose: Whether to read the adsorbate's distances, unless they were evidently set by a rule.
     """
 
-    few_rows: int = Field(4000, ge=0)
-    steps: int = Field(20, ge=1, le=1000)
+    few_rows: int = Field(4000, ge=0, le=MOST_ROWS)
+    steps: int = Field(30, ge=1, le=1000)
     lattice: bool = True
     pose: bool = True
     element_width: int = Field(24, ge=1, le=256)
-    width: int = Field(128, ge=1, le=2048)
+    width: int = Field(192, ge=1, le=2048)
     blocks: int = Field(3, ge=0, le=16)
     epochs: int = Field(60, ge=1)
     batch_size: int = Field(512, ge=1)
@@ -77,13 +78,13 @@ class Graph(NetworkLearner[Settings, Arrays]):
     def fit(self, features: Arrays, fitting: Fitting) -> State:
         start = fitting.start or {}
         loosest = np.maximum(measure(features, "least stretch").max(keepdims=True), start.get("loosest", 0))
-        depth = len(Layer.all_of(start))
-        if len(features) > self.settings.few_rows and not depth:
-            return super().fit(features, fitting) | {"loosest": loosest}
+        if len(features) > self.settings.few_rows:
+            # So many rows outweigh what a parent's processes knew, so only its network is carried on.
+            tuned = replace(fitting, start=start if "center" in start else None)
+            return super().fit(features, tuned) | {"loosest": loosest}
         earlier = self.predict(start, features) if start else np.zeros_like(fitting.values)
         layer = Layer.fit(features, fitting, self._scaling(features), earlier, self.settings.steps)
-        fitting.advance(1.0)
-        return start | layer.state(depth) | {"loosest": loosest}
+        return start | layer.state(len(Layer.all_of(start))) | {"loosest": loosest}
 
     def predict(self, state: State, features: Arrays) -> Floats:
         return self._through(state, features, Layer.all_of(state))
@@ -92,7 +93,7 @@ class Graph(NetworkLearner[Settings, Arrays]):
         """The last coordinate marks an adsorbate that hovers, which a model blind to the pose would miss."""
         if layers := Layer.all_of(state):
             earlier = self._through(state, features, layers[:-1])
-            embedded = layers[-1].process.embed(layers[-1].inputs(features, earlier))
+            embedded = layers[-1].embed(features, earlier)
         else:
             embedded = super().embed(state, features)
         excess = measure(features, "least stretch") - state["loosest"] - _LOOSE_MARGIN
@@ -115,7 +116,7 @@ class Graph(NetworkLearner[Settings, Arrays]):
         if "center" in state:
             predicted = super().predict(state, features)
         else:
-            predicted = np.zeros((len(features), len(state["process0.offsets"])))
+            predicted = np.zeros((len(features), len(Layer.all_of(state)[0].processes)))
         for layer in layers:
-            predicted = predicted + layer.process.predict(layer.inputs(features, predicted))
+            predicted = layer.predict(features, predicted)
         return predicted

@@ -1,6 +1,7 @@
 """Time reading, training and predicting: python -m benchmarks.learning [MODEL] [--large]
 
-MODEL is the name of a kind of model; the default is graph. --large also trains on all 35,641 rows.
+MODEL is the name of a kind of model; the default is graph. --large also trains on all 35,641 rows, and
+predicts 100,000 sites with that model.
 """
 
 import gzip
@@ -17,7 +18,7 @@ from sabatier.io.dataset import STRUCTURES, write_dataset
 from sabatier.learning.reading import read_examples
 
 ALLOYS = DATA / "structures" / "mamun-bimetallic"
-METALS = "Ag Al Au Co Cr Cu Fe Hf Ir La Mn Mo Nb Ni Os Pd Pt Re Rh Ru Sc Ta Ti V W Y Zn Zr"
+METALS = "Ag Al Au Co Cr Cu Fe Hf Ir La Mn Mo Nb Ni Os Pd Pt Re Rh Ru Sc Ta Ti V W Y Zn Zr Cd In Sn"
 ADSORBATES = ("H", "C", "N", "O", "S", "CH", "NH", "OH")
 
 
@@ -50,8 +51,8 @@ def training(folder: Path, model: str, rows: int | None) -> Path:
     return out
 
 
-def predicting(folder: Path, model: Path) -> None:
-    for count in (12, 28):
+def predicting(folder: Path, model: Path, metals: tuple[int, ...]) -> None:
+    for count in metals:
         built = sabatier.build_alloy(METALS.split()[:count], adsorbates=ADSORBATES)
         built.write(data := folder / f"built-{count}", sheet=False)
         sites = int((built.labels["role"] == "adsorbate").sum())
@@ -64,6 +65,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         reading(Path(scratch))
         trained = training(Path(scratch), name, 1000)
-        if "--large" in sys.argv:
+        if is_large := "--large" in sys.argv:
             trained = training(Path(scratch), name, None)
-        predicting(Path(scratch), trained)
+        predicting(Path(scratch), trained, (8, 31 if is_large else 18))

@@ -16,13 +16,14 @@ from sabatier.learning.campaign.pool import FAMILIES, FEATURES, Mask, Pool, Resu
 from sabatier.learning.dos.evidence import Evidence, Kernel, Points, likeness
 from sabatier.learning.examples import Floats, Rows
 
-LANDMARKS = 256
-FEWEST_TO_LEARN, BLOCK, MOST_BLOCKS, STEPS = 12, 200, 3, 12  # of the search for the kernel
+LANDMARKS = 384
+FEWEST_TO_LEARN, BLOCK, MOST_BLOCKS, STEPS = 12, 400, 2, 12  # of the search for the kernel
 SPREAD = 0.6  # eV, of adsorption energies about which nothing is known
 METHOD_SCATTER = 0.1  # eV, by which two DFT methods differ from site to site, beyond an offset
 REACH = 1.0  # the distance of a usual site from the mean one, in the kernel's length
 SHARED = 0.4  # of the variance that the function misses, among the sites of one adsorbate and catalyst
-MODEL_NOISE = 25.0  # A model's errors are far less smooth than energies are.
+# Factors on the noise that is expected before any result. A model's errors are less smooth than energies.
+ENERGY_NOISE, MODEL_NOISE = 4.0, 25.0
 WILD = 3.5  # scales; a result beyond is most likely a failed run, and pulls no further
 # The standard deviation of an offset, in scales: to the model's own method, and to any other.
 KNOWN_OFFSET, OPEN_OFFSET = 0.3, 3.0
@@ -81,7 +82,7 @@ class Surrogate:
         """Choose the scales and the kernel that suit the results. `given` then takes them in."""
         centres, scales = _centres_and_scales(pool, results)
         values = _standardised(results, centres, scales)
-        doubts = np.where(np.isnan(pool.expected), 1.0, MODEL_NOISE)
+        doubts = np.where(np.isnan(pool.expected), ENERGY_NOISE, MODEL_NOISE)
         sites = results.sites
         points = Points(
             pool.described[sites], np.arange(len(sites)), pool.species[sites], values, doubts[sites]

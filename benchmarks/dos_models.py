@@ -21,7 +21,6 @@ import sabatier
 from benchmarks.accuracy import DATA, SETS, record
 from datasets.labelled import TARGET, single_atom_examples
 from datasets.recipes import ALLOY_METALS
-from datasets.ship import EXAMPLES
 from sabatier.electronic.perturbation import shifted
 from sabatier.learning.examples import Examples
 from sabatier.learning.learner import Fitting
@@ -161,9 +160,9 @@ def single_atoms(*, start: str = "alloy-dos") -> None:
 def platinum(*, model: str = "alloy-dos") -> None:
     """How each adsorbate's energy on Pt changes, in eV, as the site's whole DOS moves."""
     trained, shifts = sabatier.load_model(model), np.array([-1, -0.5, 0, 0.5, 1])
-    examples = trained.read(EXAMPLES / "platinum")
+    examples = trained.read("platinum")
     rows = []
-    for row, name in enumerate(examples.labels["id"]):
+    for row, name in examples.labels.query("group == 'Pt'")["id"].items():
         one = examples[np.array([row])]
         curves = shifted(one.dos[0].astype(float), one.layout.energy, shifts)
         energies = trained.learner.altered(trained.states, one, np.arange(curves.shape[1]), curves)

@@ -37,7 +37,7 @@ def alloy_examples(mamun: Path, home: Path = chunks.HOME) -> Examples:
         (surfaces[row.group], chunks.site_atoms(surfaces[row.group], row.site, row.A, row.B))
         for row in labels.itertuples()
     ]
-    examples = _examples(labels, sites, "electronic H2 H2O CH4 N2 H2S", "BEEF-vdW", home)
+    examples = of_sites(labels, sites, "electronic H2 H2O CH4 N2 H2S", "BEEF-vdW", home)
     return replace(examples, structures=[published.structures[row] for row in rows])
 
 
@@ -69,10 +69,11 @@ def single_atom_examples(home: Path = chunks.HOME) -> Examples:
         if species in row and pd.notna(row[species])
     )
     sites = [(catalysts[name], catalysts[name].sites) for name in labels["group"]]
-    return _examples(labels, sites, "free H2 H2O CO2", "PBE", home)
+    return of_sites(labels, sites, "free H2 H2O CO2", "PBE", home)
 
 
-def _examples(labels: pd.DataFrame, sites: list, reference: str, functional: str, home: Path) -> Examples:
+def of_sites(labels: pd.DataFrame, sites: list, reference: str, functional: str, home: Path) -> Examples:
+    """Join each row of `labels` with its entry in `sites`: a DOS, and the atoms of the site in it."""
     count = max(len(atoms) for _, atoms in sites)
     dos = np.zeros((len(labels), count * 2 * len(ORBITALS), len(chunks.GRID)), dtype=np.float32)
     for row, (surface, atoms) in enumerate(sites):

@@ -2,21 +2,28 @@
 
 python -m datasets.ship alloys ALLOYS_FOLDER
 python -m datasets.ship single-atoms
+python -m datasets.ship platinum
 """
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from cyclopts import App
 
 import sabatier
-from datasets.labelled import TARGET, single_atom_examples, write
+from datasets import chunks
+from datasets.labelled import TARGET, of_sites, single_atom_examples, write
+from datasets.recipes import ALLOY_METALS
+from sabatier.collection.site_curves import ORBITALS
 from sabatier.learning.examples import Examples
 from sabatier.learning.reading import read_examples
+from sabatier.learning.sources import EXAMPLES
 from sabatier.learning.store import SHIPPED
 
-EXAMPLES = SHIPPED.parent / "dos-examples"
+SITES = {"top": 1, "bridge": 2, "fcc": 3}
 SINGLE_ATOMS = ("Fe", "Co", "Ni", "Cu", "Cr")
 OUR_DOS = """The DOS is that of the bare, unrelaxed {what}, computed for this project with GPAW and PBE as
 datasets/README.md describes. Another code projects in another way, so its rows are marked out of domain."""
@@ -58,13 +65,29 @@ def write_example(examples: Examples, name: str) -> None:
 @app.command
 def alloys(folder: Path, *, members: int = 5) -> None:
     """FOLDER is what `python -m datasets.labelled alloys` writes."""
-    examples = read_examples(folder, TARGET)
-    ship(examples, "alloy-dos", ALLOYS, members)
-    labels = examples.labels
-    sites = labels["site"].map({"top|A": "top", "hollow|A_A_A|FCC": "fcc"})
-    named = labels.assign(id="Pt-" + sites + "-" + labels["adsorbate"], site=sites)
+    ship(read_examples(folder, TARGET), "alloy-dos", ALLOYS, members)
+
+
+@app.command
+def platinum() -> None:
+    """Write H, O and OH on Pt, on the Pt atoms of its Pt3X alloys, and on the other metals."""
+    rows, sites = [], []
+    for name, dos in chunks.load("alloys").items():
+        if name in ALLOY_METALS or name.startswith("Pt3"):
+            host = name.partition("3")[0]
+            atoms = [atom for atom, element in zip(dos.sites, dos.elements, strict=True) if element == host]
+            for (site, count), adsorbate in product(SITES.items(), ("H", "O", "OH")):
+                if site != "bridge" or name == "Pt":
+                    rows.append((f"{name}-{site}-{adsorbate}", name, adsorbate, site, np.nan))
+                    sites.append((dos, atoms[:count]))
+    labels = pd.DataFrame(rows, columns=["id", "group", "adsorbate", "site", TARGET])
+    examples = of_sites(labels, sites, "", "BEEF-vdW", chunks.HOME)
+    # These runs have no spin, so one channel for both halves the file.
+    summed = examples.dos.reshape(len(labels), -1, 2, len(ORBITALS), len(chunks.GRID)).sum(axis=2)
+    names = tuple(name.replace("_up", "") for name in examples.layout.channels if "_up" in name)
+    layout = replace(examples.layout, channels=names)
     write_example(
-        replace(examples, labels=named)[np.flatnonzero((labels["group"] == "Pt") & sites.notna())], "platinum"
+        replace(examples, dos=summed.reshape(len(labels), len(names), -1), layout=layout), "platinum"
     )
 
 

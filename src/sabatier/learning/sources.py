@@ -35,6 +35,7 @@ from sabatier.learning.provenance import Provenance, Reference
 
 Input = StrPath | Atoms | Iterable[Atoms] | pd.DataFrame
 
+EXAMPLES = Path(__file__).parents[1] / "data" / "dos-examples"  # data sets that a name alone finds
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 _STRUCTURE_FILES = (".cif", ".vasp", ".poscar", ".xyz", ".extxyz", ".traj")
 _SCALARS = (str, int, float, np.generic)
@@ -114,6 +115,8 @@ def open_data(data: Input, targets: Sequence[str]) -> Opened:
     if not isinstance(data, str | os.PathLike):
         return Opened("The structures", frames=map(_given, [data] if isinstance(data, Atoms) else data))
     path = Path(data)
+    if not path.exists() and (EXAMPLES / path / DOS).is_file():
+        path = EXAMPLES / path
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a data-set folder, a structure file or a table.")
     if path.is_dir() or path.name in (LABELS, DOS):

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from sabatier import InputError
 from sabatier.collection.site_curves import WHOLE_SHELLS
+from sabatier.electronic.curves import integral_below
+from sabatier.io.dos import read_dos
 from sabatier.io.dos.archive import ARCHIVE, write_archive
 from sabatier.learning.dos.channels import Channel, curves_of, parse_channel
 from sabatier.learning.dos.doubts import dos_doubts
@@ -144,3 +146,30 @@ def test_what_a_model_cannot_read_in_full_is_said(dos, words):
 
 def test_the_window_ends_where_the_training_bands_do():
     assert DosInput.suited(site_examples(surface([-2.0], np.linspace(-12, 3, 301)), 0))["window"] == (-14, 3)
+
+
+def test_a_dos_laid_out_for_a_plot_is_refused():
+    examples = sites(3)
+    signs = np.array([-1 if "down" in name else 1 for name in examples.layout.channels])[:, None]
+    with pytest.raises(InputError, match=r"id s0-O: the DOS of atom0_down_\w+ is negative"):
+        DosInput.suited(replace(examples, dos=examples.dos * signs))
+    with pytest.raises(InputError, match="energies of the DOS do not rise"):
+        DosInput.suited(replace(examples, layout=replace(examples.layout, energy=GRID[::-1])))
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "doscar-noncollinear",
+        "doscar-nonspin-lorbit10",
+        "doscar-spin-lorbit11",
+        "vasprun-f-orbitals",
+        "qe-projwfc-spin",
+    ],
+)
+def test_real_runs_keep_their_d_states_on_the_way_to_a_model(shared, run):
+    dos = read_dos(shared / "dft" / run)
+    site, shell = dos.sites[0], "d" if any(name[0] == "d" for name in dos.orbitals) else "p"
+    found = band_moments(site_examples(shared / "dft" / run, [site]), (-14, 6))[f"{shell}_states"][0]
+    below = integral_below(np.array([-14.0, 6.0]), dos.energies, dos.density(site, shell))
+    assert found == pytest.approx(below[1] - below[0], rel=1e-4)

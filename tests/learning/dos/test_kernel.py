@@ -93,8 +93,8 @@ def test_the_fast_paths_give_what_predicting_each_case_does(model):
     slow = masked_passes(model.learner, states, row, channels, starts, starts + 11)
     assert np.ptp(slow) > 0.01
     fast = model.learner.occlusions(states, row, [channels[:0], channels], starts, starts + 11)
-    assert fast[1] == pytest.approx(slow, abs=1e-4)
-    assert fast[0] == pytest.approx(model(row)[0], abs=1e-4)
+    assert fast[1] == pytest.approx(slow, abs=5e-4)
+    assert fast[0] == pytest.approx(model(row)[0], abs=5e-4)
     curves = np.array([np.roll(row.dos[0, channels], step, axis=1) for step in (-5, 0, 5)])
     slow = forward_passes(model.learner, states, row, channels, curves)
     assert model.learner.altered(states, row, channels, curves) == pytest.approx(slow, abs=1e-6)

@@ -97,6 +97,16 @@ def test_a_network_learns_and_keeps_its_adsorbates_dos_for_data_without_it(model
     assert np.array_equal(fitted(TESTED), fitted(replace(TESTED, layout=TRAINING.layout)))
 
 
+def test_fine_tuning_keeps_the_dos_of_a_new_adsorbate_too():
+    quick = SMALL["dosnet"] | {"epochs": 1}
+    parent, more = Fitted(TRAINING, "dosnet", **quick), sites(10, slopes={"N": -1})
+    free = adsorbate_curves({"N": surface([-3.0])}, ORBITALS)
+    given = replace(more, layout=replace(more.layout, adsorbates=free[0], adsorbate_channels=free[1]))
+    assert not np.array_equal(parent(given), parent(more))
+    child = Fitted(given, "dosnet", parent)
+    assert np.array_equal(child(given), child(more))
+
+
 def test_an_atom_that_many_rows_share_is_held_once():
     assert len(pose(TRAINING, "dosnet").features.table) == 1 + 10 * (1 + 2 + 3)
 

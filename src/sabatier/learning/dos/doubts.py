@@ -4,7 +4,14 @@ import numpy as np
 
 from sabatier.io.dataset import Densities, DosLayout
 from sabatier.learning.dos.channels import curves_of, parse_channel
-from sabatier.learning.dos.reading import DosInput, densities_of, extent, raw_blocks, spin_excess
+from sabatier.learning.dos.reading import (
+    DosInput,
+    densities_of,
+    extent,
+    raw_blocks,
+    refuse_negative,
+    spin_excess,
+)
 from sabatier.learning.examples import Examples
 
 MARGIN = 0.2  # eV
@@ -17,13 +24,20 @@ def dos_doubts(settings: DosInput, examples: Examples) -> dict[int, str]:
     dos, layout = densities_of(examples)
     common = []
     code = examples.provenance.method.get("code", "")
-    if settings.code and code not in ("", "unknown") and code.lower() != settings.code.lower():
+    if not _may_be_one_code(code, settings.code):
         common.append(f"its DOS is from {code}, and the model learned from {settings.code}")
     shells = set(curves_of(layout.channels)) & {"p", "d"}
     if settings.by_atom and shells - set(settings.curves):
         common.append("its DOS has whole shells, which are shared evenly among their orbitals")
+    refuse_negative(examples)
     own = [reasons for block in raw_blocks(dos) for reasons in _of_rows(settings, block, layout)]
     return {row: "; ".join([*reasons, *common]) for row, reasons in enumerate(own) if reasons or common}
+
+
+def _may_be_one_code(one: str, other: str) -> bool:
+    """A user may write espresso for Quantum ESPRESSO, and a name that is not known cannot differ."""
+    shorter, longer = sorted((one.lower(), other.lower()), key=len)
+    return shorter in longer or "unknown" in (shorter, longer)
 
 
 def _of_rows(settings: DosInput, raw: Densities, layout: DosLayout) -> list[list[str]]:

@@ -21,6 +21,7 @@ from sabatier.learning.examples import Examples, Floats
 WIDEST: Window = (-14.0, 4.0)
 # A DOS that ends below this is more likely in a band gap than out of bands.
 LOWEST_TOP = 2.0
+MOST_CURVES = 64
 _SPIN_SHARES = {"up": (1.0, 0.0), "down": (0.0, 1.0), None: (0.5, 0.5)}
 _NUMBERS_AT_ONCE = 4_000_000
 
@@ -56,8 +57,14 @@ class DosInput(Strict):
     def suited(examples: Examples) -> dict[str, Any]:
         """Return the settings that read all of these examples."""
         dos, layout = densities_of(examples)
+        refuse_negative(examples)
         channels = [parse_channel(name) for name in layout.channels]
         by_atom = all(channel.atom is not None for channel in channels)
+        if not by_atom and len(channels) > MOST_CURVES:
+            raise InputError(
+                f"{examples.source} has {len(channels)} DOS channels, and {MOST_CURVES} is the limit. "
+                "Sum some, or name all by atom, spin and orbital, as in atom0_up_dz2."
+            )
         ends = np.concatenate([extent(block, layout.energy)[1] for block in blocks(dos)])
         if not len(ends := ends[~np.isnan(ends)]):
             raise InputError(f"{examples.source} has no row with a DOS. Collect runs that wrote one.")
@@ -103,7 +110,21 @@ class DosInput(Strict):
 def densities_of(examples: Examples) -> tuple[Densities, DosLayout]:
     if examples.dos is None or examples.layout is None:
         raise InputError(f"{examples.source} has no DOS. Give a folder with dos.npz, as `collect` writes it.")
+    energy = examples.layout.energy
+    if len(energy) < 2 or not (np.diff(energy) > 0).all():
+        raise InputError(f"{examples.source}: the energies of the DOS do not rise. Sort them, each once.")
     return examples.dos, examples.layout
+
+
+def refuse_negative(examples: Examples) -> None:
+    """Plots draw spin-down below the axis. Read so, it would cancel spin-up."""
+    dos, layout = densities_of(examples)
+    sums = np.concatenate([block.sum(axis=2) for block in blocks(dos)])
+    for row, channel in np.argwhere(sums < -0.1 * np.abs(sums).max(axis=1, keepdims=True))[:1]:
+        raise InputError(
+            f"{examples.source}, id {examples.labels['id'].iloc[row]}: the DOS of {layout.channels[channel]} "
+            "is negative. Give both spins as positive numbers."
+        )
 
 
 def blocks(dos: Densities) -> Iterator[Densities]:

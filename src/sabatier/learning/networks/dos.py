@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
@@ -13,8 +14,8 @@ from sabatier.learning.dos.curves import Curves, read_curves
 from sabatier.learning.dos.learner import DosLearner
 from sabatier.learning.dos.reading import DosInput, blocks, densities_of, resampling
 from sabatier.learning.examples import Examples, Floats, Rows
-from sabatier.learning.learner import State
-from sabatier.learning.networks.learner import Network, NetworkLearner, reproducible
+from sabatier.learning.learner import Fitting, State
+from sabatier.learning.networks.learner import WEIGHTS, Network, NetworkLearner, reproducible
 from sabatier.learning.networks.masking import Masked, Resampling
 from sabatier.learning.networks.training import Training
 
@@ -25,14 +26,12 @@ class CurveSettings(Training, DosInput):
     Attributes:
         step, points: The grid, in eV from the low end of `window`. Past the high end it holds zeros.
         spin: Read the sum of both, or only the first.
-        adsorbates: How many the training data has. Their DOS is kept in the model.
         adsorbate_atoms: How many atoms of an adsorbate are read, the heaviest first.
     """
 
     step: float = Field(0.05, ge=0.001, le=1)
     points: int = Field(400, ge=8, le=20_000)
     spin: Literal["both", "up"] = "both"
-    adsorbates: int = Field(1, ge=1)
     adsorbate_atoms: int = Field(0, ge=0, le=64)
 
     @property
@@ -55,9 +54,10 @@ class CurveNetwork(Network):
 
     def __init__(self, settings: CurveSettings, points: int) -> None:
         super().__init__()
-        shape = (settings.adsorbates, settings.adsorbate_atoms, len(settings.curves), points)
+        shape = (1, settings.adsorbate_atoms, len(settings.curves), points)
         self.register_buffer("codes", torch.full(shape[:1], -1))
         self.register_buffer("free", torch.zeros(shape))
+        self.register_load_state_dict_pre_hook(_make_room)  # type: ignore[no-untyped-call]
 
     def adsorbate_inputs(self, codes: Tensor, given: Tensor) -> Tensor:
         is_known, places = (codes[:, None] == self.codes).max(dim=1)
@@ -75,6 +75,13 @@ class CurveNetwork(Network):
                 nn.init.zeros_(layer.bias)
 
 
+def _make_room(network: CurveNetwork, stored: dict[str, Tensor], *_: object) -> None:
+    """The number of adsorbates is no setting, since fine-tuning may add some."""
+    count = len(stored.get("codes", network.codes))
+    network.codes = network.codes.new_empty(count)
+    network.free = network.free.new_empty((count, *network.free.shape[1:]))
+
+
 class CurveLearner(NetworkLearner[C, Curves], DosLearner[C, Curves]):
     """A batch ends with the codes and inputs of its distinct adsorbates, and which one each row has."""
 
@@ -88,12 +95,21 @@ class CurveLearner(NetworkLearner[C, Curves], DosLearner[C, Curves]):
 
     @classmethod
     def suited(cls, examples: Examples) -> dict[str, Any]:
-        count = len(set(examples.kinds.tolist()))
-        atoms = cls.most_adsorbate_atoms if count > 1 else 0
-        return super().suited(examples) | {"adsorbates": count, "adsorbate_atoms": atoms}
+        atoms = cls.most_adsorbate_atoms if len(set(examples.kinds.tolist())) > 1 else 0
+        return super().suited(examples) | {"adsorbate_atoms": atoms}
 
     def featurise(self, examples: Examples) -> Curves:
         return read_curves(self.settings, examples, self.settings.spin_weights, self.settings.adsorbate_atoms)
+
+    def fit(self, features: Curves, fitting: Fitting) -> State:
+        if start := fitting.start:
+            codes, free, _ = (
+                part.numpy() for part in self.adsorbate_batch(features, np.arange(len(features)))
+            )
+            new = ~np.isin(codes, start[f"{WEIGHTS}codes"])
+            added = {f"{WEIGHTS}codes": codes[new], f"{WEIGHTS}free": free[new]}
+            start = start | {name: np.concatenate([start[name], more]) for name, more in added.items()}
+        return super().fit(features, replace(fitting, start=start))
 
     def occlusions(
         self, states: Sequence[State], example: Examples, parts: Sequence[Rows], starts: Rows, stops: Rows
@@ -139,12 +155,10 @@ class CurveLearner(NetworkLearner[C, Curves], DosLearner[C, Curves]):
 
     def prepare(self, network: Network, features: Curves) -> None:
         assert isinstance(network, CurveNetwork)
-        codes, free, _ = self.adsorbate_batch(features, np.arange(len(features)))
-        count = min(len(codes), len(network.codes))
-        network.codes[:count], network.free[:count] = codes[:count], free[:count]
+        network.codes, network.free, _ = self.adsorbate_batch(features, np.arange(len(features)))
         # A sample bounds the memory, and is plenty for a mean and a spread.
         atoms = np.setdiff1d(features.atoms[:: 1 + len(features) // 2000, 0], [0])
-        self.set_scales(network, self.inputs(features, features.table[atoms]), free)
+        self.set_scales(network, self.inputs(features, features.table[atoms]), network.free)
 
     @abstractmethod
     def set_scales(self, network: Any, atoms: Tensor, free: Tensor) -> None:

@@ -46,8 +46,10 @@ def test_stretching_gives_the_wider_gaussian():
     assert stretched(curves, GRID, factors) == pytest.approx(np.array(expected), abs=1e-4)
 
 
-def test_a_tail_that_leaves_the_grid_moves_neither_centre_nor_area():
+def test_a_long_tail_moves_neither_centre_nor_area_and_makes_no_kink():
     curve = gaussian(-2, 1) + 0.01 * (GRID > 0)
-    wide = stretched(curve[None], GRID, np.array([1.5]))[0, 0]
-    assert wide.sum() == pytest.approx(curve.sum())
-    assert band_centers(wide, GRID) == pytest.approx(band_centers(curve, GRID), abs=1e-4)
+    changed = stretched(curve[None], GRID, np.array([0.5, 0.98, 1.02, 1.5, 3]))[:, 0]
+    assert changed.sum(axis=1) == pytest.approx(curve.sum())
+    assert band_centers(changed, GRID) == pytest.approx(float(band_centers(curve, GRID)), abs=1e-4)
+    narrower, wider = (changed[1:3] - curve)[:, GRID < 2]
+    assert np.abs(narrower + wider).max() < 0.06 * np.abs(wider).max()

@@ -53,7 +53,8 @@ def explain(
 
     Args:
         model: A folder that `train` wrote, or a shipped model's name.
-        data: What `predict` takes: a data-set folder, a structure file, or a DFT run.
+        data: What `predict` takes: a data-set folder, a structure file, or a DFT run. The names
+            platinum and single-atoms give bundled examples.
         id: The row to explain. Data with one row need none.
         out: The folder for the page, the figures and their numbers.
         target: Which one, if the model has several.

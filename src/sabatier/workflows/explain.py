@@ -30,6 +30,8 @@ from sabatier.workflows.explain_bonding import with_bonding
 from sabatier.workflows.explain_reaction import ReactionOptions, catalyst_of
 from sabatier.workflows.explanation import Explanation
 
+EXAMPLES = Path(__file__).parents[1] / "data" / "dos-examples"
+
 
 def explain(
     model: StrPath | Model,
@@ -58,6 +60,7 @@ def explain(
     if not has_reaction and (given := [name for name, value in options.items() if value is not None]):
         raise InputError(f"--{given[0]} is for a reaction. Give --reaction too.")
     shifts, model = sweeps.shift_grid(shift, shift_step), Model.load(model)
+    data = _bundled(data)
     examples, row = _chosen_row(model, data, id, sites, adsorbate)
     example = examples[np.array([row])]
     probe = Probe(model, example, _target(model, target), _site(model, example, sites))
@@ -82,6 +85,13 @@ def explain(
     inputs = [Path(name) for name in (path, cohp) if name]
     inputs += [file for place in (folder, model.folder) if place for file in place.glob("[!.]*")]
     return Explanation(replace(found, features=features), inputs)
+
+
+def _bundled(data: Data) -> Data:
+    """Take the name of an example that ships with sabatier, unless a file of that name exists."""
+    if isinstance(data, str | os.PathLike) and not Path(data).exists():
+        return next((folder for folder in EXAMPLES.glob("*") if folder.name == os.fspath(data)), data)
+    return data
 
 
 def _chosen_row(

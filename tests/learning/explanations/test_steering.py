@@ -30,8 +30,8 @@ def line(examples):
     return sabatier.train(tops, target="energy", model="band-center", reference=planted.REFERENCE)
 
 
-def catalyst(examples, name):
-    return examples[np.flatnonzero(examples.labels["group"] == name)]
+def catalyst(examples, name, site="top"):
+    return examples[np.flatnonzero(examples.labels["id"].str.startswith(f"{name}-{site}"))]
 
 
 def test_shifts_and_widths_follow_the_d_band_line(line, examples):
@@ -86,7 +86,7 @@ def test_no_move_is_recommended_outside_the_domain(examples):
 
 
 def test_the_adsorbate_moves_to_a_site_that_binds_more_strongly(line, examples):
-    rows = catalyst(examples, "d-2.0")
+    rows = catalyst(examples, "d-2.0", site="")
     dos = rows.dos.copy()
     # The bridge has a lower band, and none of it is dz2, so it stays while the top's dz2 falls.
     dos[2:, 4:] = planted.peak(-2.1, 1)

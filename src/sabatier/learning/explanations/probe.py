@@ -11,7 +11,7 @@ from sabatier.learning.dos.channels import curves_of, parse_channel
 from sabatier.learning.dos.learner import DosLearner, forward_passes, masked_passes, with_curves
 from sabatier.learning.dos.reading import densities_of
 from sabatier.learning.examples import Examples, Floats, Rows
-from sabatier.learning.explanations.response import ALL, Mask, Part
+from sabatier.learning.explanations.response import ALL, Part
 from sabatier.learning.model import Model
 
 # A set may carry the free adsorbate's DOS in each row. It is not the catalyst's to change.
@@ -102,16 +102,21 @@ class Probe:
             np.stack([masked_passes(learner, states, self._hidden, one, starts, stops) for one in channels])
         )
 
-    def stays_in_domain(self, channels: Rows, curves: Floats) -> Mask:
-        """Tell which altered rows lie near the training data. None does for a model that cannot tell."""
+    def distances(self, channels: Rows, curves: Floats) -> Floats:
+        """Return how far each altered row is from the training data, as `Model.distances` does, or NaN."""
         learner = self.model.learner
         if self.model.reach is None:
-            return np.zeros(len(curves), dtype=bool)
+            return np.full(len(curves), np.nan)
         if isinstance(learner, DosLearner):
             features = learner.altered_features(self._hidden, channels, curves)
         else:
             features = learner.featurise(with_curves(self._hidden, channels, curves))
-        return np.asarray(self.model.distances(features)) <= 1
+        return np.asarray(self.model.distances(features))
+
+    @cached_property
+    def distance(self) -> float:
+        """That of the unaltered row."""
+        return float(self.distances(np.arange(len(self.curves)), self.curves[None])[0])
 
     @cached_property
     def _hidden(self) -> Examples:

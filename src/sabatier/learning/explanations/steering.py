@@ -16,6 +16,7 @@ from sabatier.screening.mechanism import Mechanism
 from sabatier.screening.scaling import Relation
 
 LEAST_GAIN = 0.01  # V
+GOOD_SHARE = 2 / 3
 # A site is followed in fine steps if, at one of a few shifts, it comes this near the lowest (in eV).
 _SCOUTS, _NEAR = 9, 0.1
 
@@ -75,16 +76,17 @@ class Path:
 
     @property
     def move(self) -> Move | None:
-        """The largest gain inside the domain on which all members agree, by the smallest shift."""
+        """The peak of gain, inside the domain, on which all members agree. Of equal peaks, the nearest."""
         table, inside = self.table, self.gains.in_domain
         # Potential cannot drive a chemical step, so a gain that is bought with a slow one is none.
         slowest = np.fmax(SLOW_CHEMICAL_STEP, table["chemical_step_energy"][len(table) // 2])
         sound = inside & (self.gains.changes > 0).all(axis=0) & ~(table["chemical_step_energy"] > slowest)
-        candidates = table[sound & (table["gain"] >= LEAST_GAIN)]
-        if candidates.empty:
+        gains = table["gain"].where(sound & (table["gain"] >= LEAST_GAIN)).round(6)
+        if not gains.count():
             return None
-        level = candidates["gain"] >= candidates["gain"].max() - 1e-3
-        best = int(candidates["shift"][level].abs().idxmin())
+        peaks = ~(gains.shift(1) > gains) & ~(gains.shift(-1) > gains)
+        high = gains >= gains.max() - np.fmax(1e-3, table["spread"][gains.idxmax()])
+        best = int(table["shift"][peaks & high].abs().idxmin())
         ahead = best + (1 if table["shift"][best] > 0 else -1)
         found = table.loc[best, ["shift", "limiting_potential", "gain", "spread", "limiting_step"]]
         return Move(self.gains.part.name, *found, at_edge=not (0 <= ahead < len(table) and inside[ahead]))
@@ -105,9 +107,16 @@ class Steering:
 
     @property
     def moves(self) -> list[Move]:
-        """The best move of each part that has one, best first. Of equal gains, the smaller change wins."""
-        moves = filter(None, (path.move for path in self.paths))
-        return sorted(moves, key=lambda m: (-round(m.gain, 2), round(abs(m.shift), 2), m.orbital == ALL))
+        """The move of each part that has one. The first is recommended.
+
+        A small shift is easier to make and safer to predict. So of the moves that give a good share of
+        the largest gain, that with the most gain for each eV comes first.
+        """
+        moves = list(filter(None, (path.move for path in self.paths)))
+        enough = GOOD_SHARE * max((move.gain for move in moves), default=0)
+        return sorted(
+            moves, key=lambda m: (m.gain < enough, -round(m.gain / abs(m.shift), 2), m.orbital == ALL)
+        )
 
     @property
     def table(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Shift an orbital's DOS, or change its width, and follow the prediction."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -9,13 +10,16 @@ from sabatier.electronic.perturbation import cell_edges, shifted, stretched
 from sabatier.learning.dos.channels import parse_channel
 from sabatier.learning.examples import Floats
 from sabatier.learning.explanations.probe import Probe
-from sabatier.learning.explanations.response import ALL, Part, Response, reach
+from sabatier.learning.explanations.response import ALL, Mask, Part, Response, reach
 
 SHIFT, SHIFT_STEP = 1.0, 0.005  # eV, as in Yang et al., arXiv:2402.03876
 FACTORS = np.linspace(0.5, 1.5, 51).round(9)
 MOST_SHIFTS = 4001
 _LARGEST_SHIFT = 5.0
-_VALUES_AT_ONCE = 2_000_000
+# A model's limit is set by its oddest real materials, and would pass shifts of several eV. A made-up DOS
+# may add only this share of that limit to its row's distance, in quadrature.
+_LEEWAY = 0.5
+_VALUES_AT_ONCE, _CASES_AT_ONCE = 1_500_000, 512
 
 
 def shift_grid(largest: float = SHIFT, step: float = SHIFT_STEP) -> Floats:
@@ -54,14 +58,20 @@ def _sweep(
 ) -> Response:
     channels = part.channels[probe.curves[part.channels].any(axis=1)]
     changes, electrons = np.zeros((probe.members, len(amounts))), np.zeros(len(amounts))
-    in_domain = np.full(len(amounts), probe.in_domain)
+    distances = np.full(len(amounts), probe.distance)
     if len(channels):
         curves, filled = probe.curves[channels], np.diff(cell_edges(probe.grid).clip(max=0))
-        blocks = -(-len(amounts) * probe.curves.size // _VALUES_AT_ONCE)
+        blocks = math.ceil(len(amounts) * max(curves.size / _VALUES_AT_ONCE, 1 / _CASES_AT_ONCE))
         for cases in np.array_split(np.arange(len(amounts)), min(blocks, len(amounts))):
             altered = alter(curves, probe.grid, amounts[cases])
             changes[:, cases] = probe.altered(channels, altered)
-            in_domain[cases] &= probe.stays_in_domain(channels, altered)
-            electrons[cases] = (altered - curves).sum(axis=1) @ filled
-    in_domain = reach(in_domain, int(np.abs(amounts - unaltered).argmin()))
-    return Response(part, amounts, changes, {"electrons_added": electrons, "in_domain": in_domain})
+            distances[cases] = probe.distances(channels, altered)
+            electrons[cases] = (altered @ filled - curves @ filled).sum(axis=1)
+    near = probe.in_domain & (distances <= min(math.hypot(probe.distance, _LEEWAY), 1))
+    in_domain = reach(near, int(np.abs(amounts - unaltered).argmin()))
+    details: dict[str, Floats | Mask] = {
+        "electrons_added": electrons,
+        "distance": distances,
+        "in_domain": in_domain,
+    }
+    return Response(part, amounts, changes, details)

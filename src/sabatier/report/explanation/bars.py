@@ -19,7 +19,7 @@ _SPREAD = "Whiskers are ± one standard deviation of the members."
 
 @journal_style()
 def importances_plot(found: Evidence) -> Plot:
-    table = found.importances.head(MOST_FEATURES)
+    table, count = found.importances.head(MOST_FEATURES), len(found.importances)
     names = [printable(name, 30) for name in table["feature"]]
     canvas, axes = _frame(names, 0.16, "Share of the importance", 0)
     spread = table["spread"].fillna(0)
@@ -28,7 +28,7 @@ def importances_plot(found: Evidence) -> Plot:
     return canvas.plot(
         "importances",
         found.importances,
-        f"The {len(table)} most important of the model's {len(found.importances):,} features in use.",
+        f"The model's most important features{f', of {count:,} in use' if count > len(table) else ''}.",
         "They describe the model as a whole, and not this row. Features that say the same share the credit.",
         _SPREAD if found.probe.members > 1 else "",
     )

@@ -66,7 +66,8 @@ def finish(axes: Axes, x: float, y: float) -> None:
     axes.axvline(x, color=GREY, lw=0.5, zorder=0)
     axes.axhline(y, color=GREY, lw=0.5, zorder=0)
     spacing = {"handletextpad": 0.4, "columnspacing": 1.1, "handlelength": 1.3, "labelspacing": 0.3}
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, **spacing)
+    columns = 4 if len(axes.get_legend_handles_labels()[0]) == 4 else 3
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns, borderaxespad=0, **spacing)
     # The outermost labels of neighbouring panels would touch.
     axes.xaxis.get_major_locator().set_params(prune="both")  # type: ignore[call-arg]
 

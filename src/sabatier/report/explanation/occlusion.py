@@ -117,8 +117,7 @@ def _draw_change(axes: Axes, response: Response, colour: str) -> None:
 def _draw_bonding(axes: Axes, bonding: Bonding, whole: Response) -> None:
     axes.fill_betweenx(bonding.energies, bonding.minus_cohp, color=GREY, alpha=0.45, linewidth=0)
     axes.plot(bonding.averaged, whole.amounts, color=INK, lw=1)
-    low, high = axes.get_ylim()
-    reach = 1.08 * np.abs(bonding.minus_cohp[(bonding.energies >= low) & (bonding.energies <= high)]).max()
+    reach = 2.5 * np.nanmax(np.abs(bonding.averaged))  # which cuts off the sharpest spikes
     axes.set_xlim(-reach or -1, reach or 1)
     axes.axvline(0, color=GREY, linewidth=0.5, zorder=0)
     _name_sides(axes, "antibonding", "bonding")
@@ -139,9 +138,12 @@ def _name_sides(axes: Axes, left: str, right: str) -> None:
 
 def _method(found: Evidence, what: str) -> str:
     assert found.masks is not None
+    ends = getattr(found.probe.model.learner.settings, "window", None)
+    reach = f" The model reads {number(ends[0], 1)} to {number(ends[1], 1)} eV." if ends else ""
     return (
         f"A window of {found.masks.width:.3g} eV around each energy is set to zero in that {what}, on all of "
-        f"the site's atoms. {definition(found, spread=False)} {_BANDS if found.probe.members > 1 else ''}"
+        f"the site's atoms.{reach} {definition(found, spread=False)} "
+        f"{_BANDS if found.probe.members > 1 else ''}"
     ).strip()
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
@@ -13,11 +14,20 @@ from sabatier.report.explanation.curves import LINES, SHIFT, draw_response, fini
 from sabatier.report.explanation.words import orbital_name
 from sabatier.report.figures.canvas import INK, POTENTIAL, Style, span
 from sabatier.report.figures.terrain import Terrain
-from sabatier.report.figures.volcano import activity_volcano
+from sabatier.report.figures.volcano import draw_activity
+from sabatier.report.figures.volcano_parts import (
+    draw_apex,
+    draw_catalysts,
+    frame,
+    left_out_note,
+    numbers_of,
+    sources_note,
+)
 from sabatier.report.plot import Plot, journal_style
 from sabatier.report.typography import label, number
 
 _PATH = "#B0186C"  # stands out against the volcano's blues and yellows
+_ROOM = 0.8  # eV
 
 
 @journal_style()
@@ -52,51 +62,52 @@ def volcano_path_plot(steering: Steering) -> Plot | None:
     path = next(p for p in steering.paths if best is None or p.gains.part.name == best.orbital)
     if analysis.volcano is None or not set(analysis.volcano.descriptors) <= set(path.table):
         return None
-    terrain = Terrain(analysis.volcano, analysis.rivals, Catalysts(analysis))
-    volcano = activity_volcano(terrain)
-    columns = [*analysis.volcano.descriptors, "limiting_potential"]
-    _draw_path(
-        volcano.figure.axes[0], path, columns[:2], best.shift if best else None, steering.catalyst.name
+    descriptors, name = analysis.volcano.descriptors, orbital_name(path.gains.part.name)
+    columns, table = [*descriptors, "limiting_potential"], path.table
+    stops = {len(table) // 2: label(steering.catalyst.name)}
+    if best:
+        stops[int((table["shift"] - best.shift).abs().idxmin())] = f"{name} {number(best.shift, 2, '+')} eV"
+    # The axes close in on the way that matters, and on the apex.
+    near = table.loc[list(stops), descriptors]
+    view = replace(analysis.volcano, points=pd.concat([near - _ROOM, near + _ROOM]))
+    terrain = Terrain(view, analysis.rivals, Catalysts(analysis))
+    potential = terrain.limits.potential
+    canvas, axes = frame(terrain, "limiting_potential", potential, legend_rows=2, bar=terrain.is_map)
+    if not terrain.is_map:
+        axes.set_ybound(*span(potential, table["limiting_potential"][list(stops)], margin=0.2))
+    face = draw_activity(canvas, axes, terrain)
+    points, keys = draw_catalysts(canvas, axes, terrain, "limiting_potential", face)
+    keys += draw_apex(axes, terrain)
+    canvas.legend([*keys, _draw_path(axes, path, columns[:2], stops)], columns=3)
+    own = table[["orbital", "shift", *columns, "in_domain"]].assign(
+        series="path", catalyst=steering.catalyst.name
     )
-    own = path.table[["orbital", "shift", *columns, "in_domain"]].assign(series="path")
-    caption = (
-        f"The catalyst's path as {orbital_name(path.gains.part.name)} is shifted. It starts at the ring"
-        f"{' and reaches the recommended move at the dot' if best else ''}, and is dotted outside the "
-        "model's domain. Each adsorbate is predicted by itself, so the path need not keep to the scaling "
-        f"relations. {volcano.caption}"
+    return canvas.plot(
+        "volcano-path",
+        pd.concat([numbers_of(terrain, points, "limiting_potential", potential), own], ignore_index=True),
+        f"The catalyst's path on the volcano for {view.mechanism.reaction.title}.",
+        f"It starts at the ring{', reaches the recommended move at the dot' if best else ''}, and is dotted "
+        "outside the model's domain. Each adsorbate is predicted by itself, so it need not keep to scaling.",
+        sources_note(terrain, "limiting potential"),
+        left_out_note(terrain, points),
     )
-    numbers = pd.concat([volcano.numbers, own.assign(catalyst=steering.catalyst.name)], ignore_index=True)
-    return replace(volcano, name="volcano-path", numbers=numbers, caption=caption, spots=())
 
 
-def _draw_path(axes: Axes, path: Path, columns: list[str], shift: float | None, name: str) -> None:
-    table, (x, y) = path.table, path.table[columns].to_numpy().T
-    inside, start = path.gains.in_domain, len(table) // 2
-    if columns[1] == "limiting_potential":
-        low, high = span(axes.get_ybound(), y[inside], y[[start]], margin=0.02)
-        axes.set_ybound(low, high)
+def _draw_path(axes: Axes, path: Path, columns: list[str], stops: dict[int, str]) -> Artist:
+    x, y = path.table[columns].to_numpy().T
     axes.autoscale(False)
-    halo: Style = {"path_effects": [withStroke(linewidth=2.8, foreground="white")], "zorder": 6}
-    axes.plot(x, y, color=_PATH, lw=0.9, ls=(0, (1, 1.4)), zorder=6)
-    axes.plot(np.where(inside, x, np.nan), y, color=_PATH, lw=1.6, **halo)
-    _mark(axes, x[start], y[start], "white")
-    names = {start: label(name)}
-    if shift is not None:
-        end = int((table["shift"] - shift).abs().idxmin())
-        _mark(axes, x[end], y[end], _PATH)
-        names[end] = f"{orbital_name(path.gains.part.name)} {number(shift, 2, '+')} eV"
-    for point, text in names.items():
+    halo: Style = {"path_effects": [withStroke(linewidth=2.8, foreground="white")], "zorder": 2.8}
+    axes.plot(x, y, color=_PATH, lw=0.9, ls=(0, (1, 1.4)), zorder=2.8)
+    text = f"{orbital_name(path.gains.part.name)} shifted"
+    (line,) = axes.plot(np.where(path.gains.in_domain, x, np.nan), y, color=_PATH, lw=1.5, label=text, **halo)
+    box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.9}
+    style: Style = {"size": 7, "color": _PATH, "va": "center", "bbox": box, "textcoords": "offset points"}
+    for (point, name), face in zip(stops.items(), ("white", _PATH), strict=False):
+        _mark(axes, x[point], y[point], face)
         # Each name stands on the side away from the other point.
-        side = 1 if x[point] >= x[list(names)].mean() else -1
-        place: Style = {
-            "xytext": (6 * side, 0),
-            "textcoords": "offset points",
-            "ha": "left" if side > 0 else "right",
-        }
-        box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "none", "alpha": 0.9}
-        axes.annotate(
-            text, (x[point], y[point]), size=7, color=_PATH, va="center", bbox=box, zorder=8, **place
-        )
+        side, anchor = (7, "left") if x[point] >= x[list(stops)].mean() else (-7, "right")
+        axes.annotate(name, (x[point], y[point]), (side, 0), ha=anchor, zorder=8, **style)
+    return line
 
 
 def _mark(axes: Axes, x: float, y: float, face: str) -> None:

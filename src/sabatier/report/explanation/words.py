@@ -1,6 +1,8 @@
 """What an explanation says, in sentences: on the page's first screen and on the command line."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +69,10 @@ def notes(found: Evidence) -> list[str]:
     settings = probe.model.learner.settings
     if found.shifts and probe.model.reach is None:
         said.append("This model cannot tell how far a DOS is from its training data, so no shift is trusted.")
+    if found.shifts and probe.model.learner.reads_geometry and probe.example.structures is not None:
+        said.append(
+            "This model reads the structure too. That is held fixed, so only the DOS's own part shows."
+        )
     if found.shifts and isinstance(settings, DosInput):
         end, top = extent(probe.curves[None].astype(np.float32), probe.grid)[1][0], settings.window[1]
         if (room := max(end - top, 0)) < found.shifts[0].amounts[-1] - 0.05:
@@ -99,22 +105,32 @@ def _prediction(found: Evidence) -> Answer:
     return Answer("Prediction", short, f"for {found.target} of {printable(what, 60)}", remarks)
 
 
+def _ranked(found: Evidence, shell: str | None, column: str) -> list[dict[Hashable, Any]]:
+    """Return the rows of one shell's orbitals, or else of the shells, with the largest of `column` first."""
+    table = found.orbitals[[part.shell == shell and part.name != ALL for part in found.probe.parts]]
+    return table.sort_values(column, key=lambda values: -values.abs()).to_dict("records")
+
+
+def _doubts(value: float, spread: float) -> list[Remark]:
+    return (
+        [Remark("The spread is so large that even the sign is unsure.", True)] if spread > abs(value) else []
+    )
+
+
 def _occlusion(found: Evidence) -> Answer:
     assert found.masks is not None
-    coarser = {ALL, *(part.shell for part in found.probe.parts)}
-    table = found.orbitals
-    finest = table[~table["orbital"].isin(coarser)].sort_values("occlusion", key=lambda d: -d.abs())
-    best, *others = finest.to_dict("records")
+    best = _ranked(found, None, "occlusion")[0]
     if not best["occlusion"]:
         return Answer("What matters", "No mask", "changes the prediction", [])
     change = with_spread(best["occlusion"], best["occlusion_spread"])
-    remarks = [Remark(f"Masking {found.masks.width:g} eV of them gives Δ = {change}{unit(found)}.")]
-    doubt = np.nan_to_num(best["occlusion_spread"])
-    if doubt > abs(best["occlusion"]):
-        remarks.append(Remark("The members disagree even on its sign.", True))
-    elif ties := [o for o in others if abs(o["occlusion"]) >= 0.98 * abs(best["occlusion"]) - doubt]:
+    remarks = [Remark(f"Masking {found.masks.width:.3g} eV of them gives Δ = {change}{unit(found)}.")]
+    remarks += _doubts(best["occlusion"], best["occlusion_spread"])
+    if orbitals := _ranked(found, best["orbital"], "occlusion"):
+        least = 0.95 * abs(orbitals[0]["occlusion"]) - np.nan_to_num(orbitals[0]["occlusion_spread"])
+        names = [orbital_name(row["orbital"]) for row in orbitals if abs(row["occlusion"]) >= least]
+        leaders = f"{series(names)} {'leads' if len(names) == 1 else 'lead alike'}"
         remarks.append(
-            Remark(f"Within the spread, {series(orbital_name(o['orbital']) for o in ties)} do as much.")
+            Remark(f"Of its orbitals, {'none stands out' if len(names) == len(orbitals) else leaders}.")
         )
     if found.bonding:
         r = found.bonding.agreement
@@ -129,21 +145,21 @@ def _occlusion(found: Evidence) -> Answer:
 
 
 def _shift(found: Evidence) -> Answer:
-    table = found.orbitals
-    shells = table["orbital"].isin([p.name for p in found.probe.parts if p.shell is None and p.name != ALL])
-    best = table[shells].sort_values("shift_slope", key=lambda d: -d.abs()).iloc[0]
-    name, low, high = (
-        orbital_name(best["orbital"]),
-        *best[["lowest_shift_in_domain", "highest_shift_in_domain"]],
-    )
-    remarks = []
+    best = _ranked(found, None, "shift_slope")[0]
+    low, high = best["lowest_shift_in_domain"], best["highest_shift_in_domain"]
+    remarks = _doubts(best["shift_slope"], best["shift_slope_spread"])
     if high > low:
         remarks.append(Remark(f"Shifts from {number(low)} to {number(high, 2, '+')} eV stay in the domain."))
     if np.isfinite(best.get("width_slope", np.nan)):
         change = with_spread(best["width_slope"] / 10, best["width_slope_spread"] / 10)
         remarks.append(Remark(f"A band that is 10 % wider gives Δ = {change}{unit(found)}."))
     short = with_spread(best["shift_slope"], best["shift_slope_spread"]) + unit(found)
-    return Answer("If the band moves", short, f"for each eV that the {name} states rise", remarks)
+    return Answer(
+        "If the band moves",
+        short,
+        f"for each eV that the {orbital_name(best['orbital'])} states rise",
+        remarks,
+    )
 
 
 def _steering(found: Evidence, steering: Steering) -> Answer:
@@ -158,13 +174,13 @@ def _steering(found: Evidence, steering: Steering) -> Answer:
         return Answer(
             question, "No shift", f"can be recommended for {title}", [Remark(why, True), stays, *estimates]
         )
-    best, *others = moves
+    best = moves[0]
     remarks = [Remark(f"The limiting potential goes from {now} to {number(best.limiting_potential)} V.")]
     if best.limiting_step != start["limiting_step"]:
         remarks.append(Remark(f"{brief_step(best.limiting_step)} then limits."))
-    if others:
-        gain = with_spread(others[0].gain, others[0].spread, "")
-        remarks.append(Remark(f"Next best: {_movement(others[0])}, for {gain} V."))
+    if (most := max(moves, key=lambda move: move.gain)).gain >= best.gain + LEAST_GAIN:
+        gain = with_spread(most.gain, most.spread, "")
+        remarks.append(Remark(f"A larger shift could give {gain} V: {_movement(most)}."))
     if best.at_edge:
         remarks.append(Remark("Larger shifts leave the domain, or the range that was tried.", True))
     if best.gain < found.probe.model.errors[found.target].get("mae", 0):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
@@ -16,6 +17,7 @@ from sabatier.report.figures.canvas import (
     ORANGE,
     POTENTIAL,
     SELECTIVITY,
+    Canvas,
     activity_colours,
     banded,
     bands,
@@ -54,14 +56,7 @@ def activity_volcano(terrain: Terrain) -> Plot:
     """Draw the limiting potential that the relations give, under the catalysts' own."""
     potential, mechanism = terrain.limits.potential, terrain.volcano.mechanism
     canvas, axes = frame(terrain, "limiting_potential", potential, bar=terrain.is_map)
-    face: str | ScalarMappable = BLUE
-    if terrain.is_map:
-        edges = bands(colour_span(terrain, "limiting_potential", potential, -mechanism.sign), 18)
-        face = fill(
-            canvas, axes, terrain, potential, banded(activity_colours(mechanism.sign), edges), POTENTIAL
-        )
-    else:
-        axes.plot(terrain.nodes[0], potential, color=INK)
+    face = draw_activity(canvas, axes, terrain)
     points, keys = draw_catalysts(canvas, axes, terrain, "limiting_potential", face, _NAMED)
     canvas.legend(keys + draw_apex(axes, terrain))
     return canvas.plot(
@@ -72,6 +67,16 @@ def activity_volcano(terrain: Terrain) -> Plot:
         _apex_note(terrain),
         left_out_note(terrain, points),
     )
+
+
+def draw_activity(canvas: Canvas, axes: Axes, terrain: Terrain) -> str | ScalarMappable:
+    """Draw the curve or the map, and return what colours the catalysts on it."""
+    potential, sign = terrain.limits.potential, terrain.volcano.mechanism.sign
+    if not terrain.is_map:
+        axes.plot(terrain.nodes[0], potential, color=INK)
+        return BLUE
+    edges = bands(colour_span(terrain, "limiting_potential", potential, -sign), 18)
+    return fill(canvas, axes, terrain, potential, banded(activity_colours(sign), edges), POTENTIAL)
 
 
 @journal_style()

@@ -55,6 +55,11 @@ def test_a_shell_is_never_split():
     assert np.bincount(build_graphs([turned], 4.0).first).tolist() == [6] * 8
 
 
+def test_a_margin_takes_in_the_next_shell():
+    crystal = bulk("Fe", "bcc", a=2.87)  # with 8 neighbours at 2.49 Å, and 6 at 2.87 Å
+    assert [len(build_graphs([crystal], 8, nearest=8, margin=m).first) for m in (0.3, 0.5)] == [8, 14]
+
+
 def test_only_chosen_centres_have_edges():
     slab = fcc111("Pt", (3, 3, 3), vacuum=8)
     graphs = build_graphs([slab, slab], 3, centres=[np.array([26]), np.array([13])])

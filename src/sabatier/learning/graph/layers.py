@@ -13,13 +13,14 @@ from sabatier.learning.graph.inputs import PROPERTIES, properties, scaled
 from sabatier.learning.graph.process import Process
 from sabatier.learning.learner import Arrays, Fitting, State
 from sabatier.learning.networks.learner import reproducible
-from sabatier.structures.graph_site import MEASURES, SHELLS
+from sabatier.structures.graph_site import LATTICE, MEASURES, SHELLS
 
 MOST_ROWS = 8000  # in one process, which then needs about 3 GB
 _NAMED = [SHELLS.index("anchor"), SHELLS.index("site")]  # where an element counts beyond its properties
 # The likeliest weights. Those of the shells fall with the distance from the bond.
-_WEIGHT = 0.09
+_WEIGHT, _NAME_WEIGHT = 0.09, 8.0
 _SHELL_WEIGHTS = np.array([1, 0.7, 0.7, 1.5, 0.7, 0.5, 0.5, 0.4, 0.4, 0.3, 0.3, 0.4])
+_FEW_METALS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class Layer:
     def fit(cls, features: Arrays, fitting: Fitting, scaling: Floats, earlier: Floats, steps: int) -> Self:
         elements = np.setdiff1d(features.named["elements"], 0)
         x, processes = _inputs(features, scaling, elements, earlier), []
-        prior, steps = _prior(x, len(elements), earlier.shape[1]), math.ceil(steps * fitting.effort)
+        prior, steps = _prior(x, len(elements)), math.ceil(steps * fitting.effort)
         with reproducible(fitting.seed):
             for errors in (fitting.values - earlier).T:
                 labelled = ~np.isnan(errors)
@@ -76,13 +77,28 @@ def _inputs(features: Arrays, scaling: Floats, known: NDArray[np.int64], earlier
     return np.hstack([*(part.reshape(len(part), -1) for part in pooled), measures, earlier])
 
 
-def _prior(x: Floats, elements: int, targets: int) -> tuple[Floats, Floats]:
-    """Return the likeliest weights. A pooled property's changes with its shell and with its kind."""
+def _prior(x: Floats, elements: int) -> tuple[Floats, Floats]:
+    """Return the likeliest weights, and which change together: those of one shell, and of one property."""
     shells, kinds = len(SHELLS), len(PROPERTIES)
-    spreads = np.sqrt(x[:, : shells * kinds].var(axis=0).reshape(shells, kinds).mean(axis=1))
-    weights = np.ones(x.shape[1])
-    weights[: shells * kinds] = np.repeat(_SHELL_WEIGHTS / (spreads + 0.15), kinds)
-    weights[-targets:] = 3 / (x[:, -targets:].std(axis=0) + 0.1)
-    pooled = np.hstack([np.repeat(np.eye(shells), kinds, axis=0), np.tile(np.eye(kinds), (shells, 1))])
-    named = np.repeat(np.eye(len(_NAMED)), elements, axis=0)
-    return _WEIGHT * weights, block_diag(pooled, named, np.eye(len(MEASURES) + targets))
+    pooled, named, measures, earlier = np.split(
+        x, np.cumsum([shells * kinds, len(_NAMED) * elements, len(MEASURES)]), axis=1
+    )
+    # Any property tells a few metals apart, so it takes many before a trend deserves belief.
+    metals = np.count_nonzero(named[:, -elements:].sum(axis=0) > 0.5)
+    belief = metals / (metals + _FEW_METALS)
+    spreads = np.sqrt(pooled.var(axis=0).reshape(shells, kinds).mean(axis=1))
+    of_shells = (
+        _SHELL_WEIGHTS / (spreads + 0.15) * np.where(np.arange(shells) < SHELLS.index("site"), 1, belief)
+    )
+    weights = [
+        np.repeat(of_shells, kinds),
+        np.full(named.shape[1], _NAME_WEIGHT),
+        np.where([name in LATTICE for name in MEASURES], belief, 1),
+        3 / (earlier.std(axis=0) + 0.1),
+    ]
+    related = block_diag(
+        np.hstack([np.repeat(np.eye(shells), kinds, axis=0), np.tile(np.eye(kinds), (shells, 1))]),
+        np.repeat(np.eye(len(_NAMED)), elements, axis=0),
+        np.eye(measures.shape[1] + earlier.shape[1]),
+    )
+    return _WEIGHT * np.concatenate(weights), related

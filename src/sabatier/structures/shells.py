@@ -66,7 +66,7 @@ def find_shells(
     return atoms[:count], shells[:count], measures[:count], differences[:count]
 
 
-@njit
+@njit(cache=True)
 def _largest(values: Floats) -> float:
     largest = 0.0
     for value in values:
@@ -74,7 +74,7 @@ def _largest(values: Floats) -> float:
     return largest
 
 
-@njit
+@njit(cache=True)
 def _distance(point: Floats, others: Floats) -> float:
     """Return the distance to the nearest of `others`."""
     least = math.inf
@@ -84,7 +84,7 @@ def _distance(point: Floats, others: Floats) -> float:
     return math.sqrt(least)
 
 
-@njit
+@njit(cache=True)
 def _first_at(positions: Floats, last: int) -> int:
     """Return the first position that is the same as `last`."""
     x, y, z = positions[last, 0], positions[last, 1], positions[last, 2]
@@ -94,7 +94,7 @@ def _first_at(positions: Floats, last: int) -> int:
     return last
 
 
-@njit
+@njit(cache=True)
 def _measure(out: Floats, images: Floats, point: Floats, near: Indices, angles: Floats, least: float) -> None:
     neighbours, covered, lengths = 0, 0.0, 0.0
     for face in range(len(near)):
@@ -106,7 +106,7 @@ def _measure(out: Floats, images: Floats, point: Floats, near: Indices, angles: 
     out[SPACING] = lengths / covered if covered else 0.0
 
 
-@njit
+@njit(cache=True)
 def _differ(out: Floats, properties: Floats, atom: int, surface: int, near: Indices, areas: Floats) -> None:
     """Write the mean absolute difference from the neighbours, weighted by the areas of their faces."""
     total = sum(areas)

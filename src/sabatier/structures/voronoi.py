@@ -38,7 +38,7 @@ def voronoi_cell(points: Floats, centre: Floats) -> tuple[Indices, Floats, Float
     return near[:count], areas[:count], angles[:count]
 
 
-@njit
+@njit(cache=True)
 def _nearest_first(points: Floats, centre: Floats) -> tuple[Indices, Floats]:
     """Return the points whose planes come within `RADIUS`, and their x, y, z and squared distance."""
     near, squares, count = np.empty(len(points), np.intp), np.empty(len(points)), 0
@@ -60,7 +60,7 @@ def _nearest_first(points: Floats, centre: Floats) -> tuple[Indices, Floats]:
     return near[:count], vectors
 
 
-@njit
+@njit(cache=True)
 def _with_ghosts(near: Indices, vectors: Floats) -> tuple[Indices, Floats]:
     """Put each ghost that lands in empty space after its atom, with the index -1."""
     indices, mixed, count = np.empty(2 * len(near), np.intp), np.empty((2 * len(near), 4)), 0
@@ -80,7 +80,7 @@ def _with_ghosts(near: Indices, vectors: Floats) -> tuple[Indices, Floats]:
     return indices[:count], mixed[:count]
 
 
-@njit
+@njit(cache=True)
 def _faces(vectors: Floats, only_if_closed: bool) -> tuple[Floats, Floats]:
     areas, angles, total = np.zeros(len(vectors)), np.zeros(len(vectors)), 0.0
     corners = np.empty((2, 2 * len(vectors) + 8, 3))
@@ -101,7 +101,7 @@ def _faces(vectors: Floats, only_if_closed: bool) -> tuple[Floats, Floats]:
     return areas, angles
 
 
-@njit
+@njit(cache=True)
 def _polygon(vectors: Floats, j: int, corners: Floats) -> tuple[int, int, float]:
     """Write the corners of face j, in its own plane, into one of the two sides of `corners`.
 
@@ -152,7 +152,7 @@ def _clip(corners: Floats, side: int, count: int) -> tuple[int, float]:
     return kept, radius
 
 
-@njit
+@njit(cache=True)
 def _wedge(x0: float, y0: float, x1: float, y1: float, height: float) -> tuple[float, float]:
     """Return the signed area and solid angle, within `RADIUS`, between an edge and its plane's origin."""
     disc = RADIUS**2 - height**2

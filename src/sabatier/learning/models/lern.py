@@ -82,7 +82,8 @@ class Lern(NetworkLearner[LernSettings, Arrays]):
         found = environments(examples, listed=self.settings.reads == "shells")
         censuses, adsorbates = zip(*((census(each), _adsorbate(each)) for each in found), strict=True)
         kinds = Mean(Strict()).featurise(examples)
-        return Arrays({"census": np.array(censuses), "adsorbate": np.float32(adsorbates), "kinds": kinds})
+        adsorbate = np.array(adsorbates, np.float32)
+        return Arrays({"census": np.array(censuses), "adsorbate": adsorbate, "kinds": kinds})
 
     def fit(self, features: Arrays, fitting: Fitting) -> State:
         if fitting.start is not None:

@@ -1,14 +1,13 @@
 """Compare the ranking of `build` and `screen --model` with DFT's, on surfaces left out of training.
 
-python -m benchmarks.predicted_ranking DATA [MODEL GROUPS]
+python -m benchmarks.train_alloys MODEL GROUPS
+python -m benchmarks.predicted_ranking DATA MODEL GROUPS
 
 DATA holds structures/mamun-bimetallic and tables/her-norskov2005. GROUPS lists, one a line, the surfaces
-that MODEL never saw. Without the two, the default model is trained on all but the pure metals and a
-fifth of the alloys, which takes minutes.
+that MODEL never saw.
 """
 
 import sys
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -86,15 +85,10 @@ def show(title: str, table: pd.DataFrame) -> None:
     print(f"\n{title}\n{table.round(3).to_string()}")
 
 
-def main(data: str, model: str | None = None, groups: str | None = None) -> None:
+def main(data: str, model: str, groups: str) -> None:
     examples = read_examples(Path(data, "structures", "mamun-bimetallic"), "energy_ads")
     labels = examples.labels.assign(energy_ads=examples.values[:, 0])
-    if model and groups:
-        is_held, trained = labels["group"].isin(Path(groups).read_text().split()), sabatier.load_model(model)
-    else:
-        is_held = (labels["lattice"] == "A1") | labels["group"].map(lambda g: zlib.crc32(g.encode()) % 5 == 0)
-        reference = "electronic CH4 H2O H2S N2 H2"
-        trained = sabatier.train(examples[np.flatnonzero(~is_held)], reference=reference, relaxed=False)
+    is_held, trained = labels["group"].isin(Path(groups).read_text().split()), sabatier.load_model(model)
     held = labels[is_held & labels["adsorbate"].isin(ADSORBATES)]
     truth = lowest(held, "energy_ads")
     measured = pd.read_csv(Path(data, "tables", "her-norskov2005", "energies.csv"), index_col="catalyst")
@@ -110,6 +104,11 @@ def main(data: str, model: str | None = None, groups: str | None = None) -> None
     own = trained.predict(examples[held.index.to_numpy()]).merge(held[["id", "group", "adsorbate"]])
     show("Lowest energy through build, in eV", energy_errors(results["her"].sites, truth))
     show("The same from the set's own lattice constants and surviving sites", energy_errors(own, truth))
+
+    with_hydroxyl = labels[~is_held & (labels["adsorbate"] == "OH")][["A", "B"]].to_numpy().ravel()
+    strangers = held.loc[~held[["A", "B"]].isin(with_hydroxyl).all(axis=1), "group"].unique()
+    errors = energy_errors(results["her"].sites, truth.loc[strangers, ["OH"]])
+    show("Through build, with a metal that has no OH in training", errors)
 
     rivals = {"own sites": lowest(own, "prediction"), "composition": by_composition(labels[~is_held], held)}
     for name, result in results.items():

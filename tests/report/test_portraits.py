@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,14 @@ from ase.build import add_adsorbate, fcc111
 
 import sabatier
 from sabatier.electronic import Dos
+from sabatier.io.dataset import write_dataset
 from sabatier.report.page import gallery, render
 from sabatier.report.portraits import Portrait, State
 from sabatier.report.screening import write_report
 from sabatier.workflows.portraits import portraits
 from tests.predicted import candidates, small_model
 from tests.report.tables import hydrogen
+from tests.synthetic import spectra
 
 
 def covered():
@@ -75,6 +78,19 @@ def test_a_tree_of_runs_has_its_relaxed_structures():
     formulas = {species: str(state.atoms.symbols) for species, state in copper.states.items()}
     assert formulas["*H"] == formulas["*"] + "H"
     assert stranger == Portrait()
+
+
+def test_candidates_with_a_dos_show_it_and_are_explained_by_orbital(tmp_path):
+    examples = spectra(24)
+    examples = replace(examples, values=examples.values / 5)  # which makes *O and *OH possible together
+    write_dataset(
+        tmp_path, examples.labels.drop(columns="energy_ads"), {}, dos=(examples.layout, examples.dos)
+    )
+    model = sabatier.train(examples, model="band-center", reference="electronic H2 H2O", workers=1)
+    [portrait] = portraits(None, sabatier.screen(tmp_path, model=model, reaction="orr").forecast, ["g0"])
+    curves = examples.dos[0].reshape(2, 9, -1)
+    assert portrait.dos.density(None, "d", spin="down") == pytest.approx(curves[1, 4:].sum(axis=0), abs=1e-6)
+    assert "orbital" in portrait.states["*O"].explanation.caption
 
 
 def test_a_slab_faces_up_however_it_lay():

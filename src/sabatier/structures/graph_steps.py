@@ -88,8 +88,8 @@ class Adsorbed:
     def _copies(self, tagged: NDArray[np.bool_]) -> Indices:
         """Return how often each structure repeats its adsorbate, which may have broken into pieces."""
         links = coo_array((self.inner.weights, (self.inner.first, self.inner.second)), (self.atoms,) * 2)
-        pieces = connected_components(links, directed=False)[1][tagged]
-        _, leaders, pieces = np.unique(pieces, return_index=True, return_inverse=True)
+        labels = connected_components(links, directed=False)[1][tagged]
+        _, leaders, pieces = np.unique(labels, return_index=True, return_inverse=True)
         formulas = np.bincount(pieces, 1000 + self.numbers[tagged] ** 2).astype(int)
         kinds, counts = np.unique(formulas * self.rows + self.owners[tagged][leaders], return_counts=True)
         copies = np.zeros(self.rows, int)

@@ -33,7 +33,7 @@ def site_features(examples: Examples) -> Arrays:
                 f"Give the tag {ADSORBATE_TAG} to the adsorbate's atoms alone."
             )
     blocks = np.cumsum([len(atoms) for atoms in structures]) // _ATOMS_AT_ONCE
-    starts = np.flatnonzero(np.diff(blocks, prepend=-1))
+    starts = np.flatnonzero(np.diff(blocks, prepend=-1)).tolist()
     try:
         found = [surroundings(structures[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
     except InputError as error:

@@ -55,7 +55,7 @@ class Process:
 
     def predict(self, x: Floats) -> Floats:
         centres, variances = torch.tensor(self.centres).double(), torch.tensor(self.constants[1:])
-        blocks = torch.from_numpy(self.embed(x)).split(_ROWS_AT_ONCE)
+        blocks = torch.split(torch.from_numpy(self.embed(x)), _ROWS_AT_ONCE)
         near = [_matern(block, centres, variances).numpy() @ self.amounts for block in blocks]
         return np.asarray(np.concatenate(near) + (x - self.middle) @ self.slopes + self.constants[0])
 

@@ -93,8 +93,7 @@ class NetworkLearner(Learner[T, F]):
             return np.nanmean(fitting.values, axis=0), np.where(spread > 0, spread, 1.0)
         # Another functional or reference mostly shifts the energies. The weights need not learn that.
         errors = fitting.values - NetworkLearner.predict(self, fitting.start, features)
-        shift = np.ma.median(np.ma.masked_invalid(errors), axis=0).filled(0)
-        return fitting.start["center"] + shift, fitting.start["scale"]
+        return fitting.start["center"] + np.nanmedian(errors, axis=0), fitting.start["scale"]
 
     def _outputs(self, state: State, features: F, method: str) -> Floats:
         with reproducible(0) as device, torch.no_grad():

@@ -52,7 +52,7 @@ def test_the_map_names_the_neighbours_of_oxygen(values, targets):
     state = fit(BondValence(BondValenceSettings()), np.hstack([columns[name] for name in targets]))
     plot = bond_valence_plot([state], targets)
     places = {text.get_text(): text.xy for text in plot.figure.axes[0].texts}
-    expected = 1.97 + 0.37 * np.log(2) if "two" in targets else 20
+    expected = 1.97 + 0.37 * np.log(2) if "two" in targets else 2
     assert places["Ca"] == pytest.approx((expected, 1.97), abs=0.02)
     assert set(plot.numbers["target"]) == set(targets)
 

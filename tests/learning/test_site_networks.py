@@ -18,7 +18,7 @@ from sabatier import InputError
 from sabatier.learning.examples import Examples
 from sabatier.learning.learner import Fitting
 from sabatier.learning.models import learner_named
-from sabatier.learning.networks import site_learner
+from sabatier.learning.networks import site_layers, site_learner
 from sabatier.learning.networks.site_layers import Batch
 from sabatier.structures.folding import Folded, fading_weights
 from tests import synthetic
@@ -85,24 +85,36 @@ def test_folding_changes_no_value(name, preset):
     assert expected.std(dim=0).max() > 0.01
 
 
+@pytest.mark.parametrize("name", NETWORKS)
+def test_edges_may_come_in_pieces_or_not_at_all(name, monkeypatch):
+    learner = learner_of(name)
+    network, batch = untrained(learner), batch_of(learner, learner.featurise(examples_of(QUARTZ, Atoms("H"))))
+    whole = network.embed(*batch).numpy()
+    monkeypatch.setattr(site_layers, "_EDGES_AT_ONCE", 3)
+    assert network.embed(*batch).numpy() == pytest.approx(whole, abs=1e-5)
+    alone = network.embed(*batch_of(learner, learner.featurise(examples_of(Atoms("H")))))
+    assert alone.numpy() == pytest.approx(whole[-1:], abs=1e-5)
+
+
 def test_the_published_cgcnn_is_the_plain_one():
     learner, structures = (
         learner_of("site-cgcnn", "published", cutoff=5),
         [RUTILE.repeat((1, 1, 2)), QUARTZ.copy()],
     )
     for atoms in structures:
-        atoms.rattle(0.2, seed=3)
-    learner = type(learner)(learner.settings.model_copy(update={"margin": 1e-3}))  # so that nothing ties
+        atoms.rattle(0.2, seed=4)
+    learner = type(learner)(learner.settings.model_copy(update={"margin": 1e-3}))
     ours, plain = untrained(learner).train(), PlainCgcnn(learner.settings).requires_grad_(False)
     plain.load_state_dict(ours.state_dict(), strict=False)
     for own, theirs in zip(ours.layers, plain.layers, strict=True):
         theirs.linear.weight.copy_(torch.cat([own.centre.weight, own.neighbour.weight, own.edge.weight], 1))
         theirs.linear.bias.copy_(own.centre.bias)
     batch = batch_of(learner, learner.featurise(examples_of(*structures)))
+    assert np.bincount(batch.first, batch.weights) == pytest.approx(14)  # Nothing ties for the last place.
     padded = padded_batch([padded_graph(atoms, learner.settings) for atoms in structures], learner.settings)
     for is_training in (True, False):
         expected = plain.train(is_training)(*padded).numpy()
-        assert ours.train(is_training)(*batch).numpy() == pytest.approx(expected, abs=0.01 * expected.std())
+        assert ours.train(is_training)(*batch).numpy() == pytest.approx(expected, abs=2e-4)
 
 
 @pytest.mark.parametrize("name", NETWORKS)

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 import pandas as pd
-from ase.data import atomic_numbers
+from ase.data import atomic_numbers, covalent_radii
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from sabatier.chemistry.elements import element_descriptors
 from sabatier.learning.learner import State
 from sabatier.learning.models.bond_valence import bond_table
 from sabatier.report.plot import DOUBLE_COLUMN, Plot, journal_style
 from sabatier.report.typography import printable
 
 MOST_NEIGHBOURS = 30
+_LOOSEST = 1.0  # Å beyond the covalent radii
 _SIGNS = {1: ("^", "#b2182b", "raises"), -1: ("v", "#2166ac", "lowers")}
 
 
@@ -26,6 +28,12 @@ def bond_valence_plot(states: Sequence[State], targets: Sequence[str], element: 
     bonds = table.groupby("element")["bonds"].sum()
     element = element or ("O" if "O" in bonds else str(bonds.idxmax()) if len(bonds) else "any atom")
     around = table[table["element"] == element]
+    # A pair that is far from touching, such as O and O in an oxide, has an R0 of no meaning.
+    radii = sum(
+        covalent_radii[[atomic_numbers[name] for name in around[end]]] for end in ("element", "neighbour")
+    )
+    if (is_bond := around["length"] < radii + _LOOSEST).any():
+        around = around[is_bond]
     shown = list(dict.fromkeys(around["target"]))[:2] or [targets[0]]
     parts = [around[around["target"] == target].set_index("neighbour") for target in shown]
     common = parts[0].index.intersection(parts[-1].index)
@@ -40,8 +48,8 @@ def bond_valence_plot(states: Sequence[State], targets: Sequence[str], element: 
                 points["x"] = parts[1][column]
                 axes.set_xlabel(label.format(names[1]))
             else:
-                points["x"] = [atomic_numbers[symbol] for symbol in common]
-                axes.set_xlabel("Atomic number of the neighbour")
+                points["x"] = element_descriptors("column")[[atomic_numbers[name] for name in common], 0]
+                axes.set_xlabel("Group of the neighbour")
             axes.set_ylabel(label.format(names[0]))
             _draw(axes, points, names[0])
         axes.axhline(0, color="0.7", linewidth=0.6, zorder=0)
@@ -50,7 +58,7 @@ def bond_valence_plot(states: Sequence[State], targets: Sequence[str], element: 
         title = f"Neighbours of {element}"
         figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2, title=title)
     caption = (
-        f"The {len(common)} commonest neighbours of {element}. Left: the fitted R0, which grows with a "
+        f"The {len(common)} commonest bonded neighbours of {element}. Left: the fitted R0, which grows with a "
         "bond's strength and the neighbour's size. Right: what one bond of its usual length adds."
     )
     return Plot("bond-valence", figure, table, caption)

@@ -48,9 +48,10 @@ class Convolution(nn.Module):
         self.centre, self.neighbour = nn.Linear(width, 2 * width), nn.Linear(width, 2 * width, bias=False)
         self.edge = nn.Linear(basis, 2 * width, bias=False)
 
-    def joined(self, nodes: Tensor, basis: Tensor, first: Tensor, second: Tensor) -> Tensor:
-        ends: Tensor = self.centre(nodes).index_select(0, first)
-        return ends.add_(self.neighbour(nodes).index_select(0, second)).addmm_(basis, self.edge.weight.T)
+    def joined(self, ends: tuple[Tensor, Tensor], basis: Tensor, first: Tensor, second: Tensor) -> Tensor:
+        """`ends` holds what `centre` and `neighbour` make of each node."""
+        both = ends[0].index_select(0, first).add_(ends[1].index_select(0, second))
+        return both.addmm_(basis, self.edge.weight.T)
 
 
 class PublishedConvolution(Convolution):
@@ -60,10 +61,11 @@ class PublishedConvolution(Convolution):
 
     def forward(self, nodes: Tensor, basis: Tensor, second: Tensor, batch: Batch) -> Tensor:
         copies = batch.nodes.bincount().float()
-        joined = self.joined(nodes, basis, batch.first, second)
+        joined = self.joined((self.centre(nodes), self.neighbour(nodes)), basis, batch.first, second)
         gate, core = self.edge_norm(joined, copies[batch.first] * batch.weights).chunk(2, dim=1)
         messages = gate.sigmoid() * functional.softplus(core) * batch.weights[:, None]
-        return functional.softplus(nodes + self.node_norm(batch.total(messages), copies))
+        total = torch.zeros_like(nodes).index_add_(0, batch.first, messages)
+        return functional.softplus(nodes + self.node_norm(total, copies))
 
 
 class LightConvolution(Convolution):
@@ -76,8 +78,11 @@ class LightConvolution(Convolution):
 
     def forward(self, nodes: Tensor, basis: Tensor, second: Tensor, batch: Batch) -> Tensor:
         normal = self.norm(nodes)
-        gated = functional.glu(self.joined(normal, basis, batch.first, second))
-        total = batch.total(gated * self.filter(basis * batch.weights[:, None]))
+        ends, total = (self.centre(normal), self.neighbour(normal)), torch.zeros_like(nodes)
+        for edges in batch.pieces():
+            gated = functional.glu(self.joined(ends, basis[edges], batch.first[edges], second[edges]))
+            scales = self.filter(basis[edges] * batch.weights[edges, None])
+            total.index_add_(0, batch.first[edges], gated * scales)
         change: Tensor = self.update(torch.cat([normal, total], dim=1))
         return nodes + change
 

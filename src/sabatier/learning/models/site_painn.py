@@ -51,15 +51,20 @@ class Round(nn.Module):
         self, scalars: Tensor, vectors: Tensor | None, basis: Tensor, directions: Tensor, batch: Batch
     ) -> tuple[Tensor, Tensor]:
         """`vectors` is None in the first round, where they are all zero."""
-        sent = self.message(scalars).index_select(0, batch.nodes[batch.second]) * self.filter(basis)
-        along, plain, outward = sent[:, None].chunk(3, dim=2)
-        scalars = scalars + batch.total(plain[:, 0])
-        arrows = outward * directions
+        sent, scalars = self.message(scalars), scalars.clone()
         if vectors is None:
-            vectors = batch.total(arrows)
+            of_atoms, vectors = None, scalars.new_zeros(len(scalars), 3, scalars.shape[1])
         else:
-            of_atoms = batch.rotations @ vectors.index_select(0, batch.nodes)
-            vectors = vectors + batch.total(arrows.addcmul_(along, of_atoms.index_select(0, batch.second)))
+            of_atoms, vectors = batch.rotations @ vectors.index_select(0, batch.nodes), vectors.clone()
+        for edges in batch.pieces():
+            first, second = batch.first[edges], batch.second[edges]
+            filtered = sent.index_select(0, batch.nodes[second]) * self.filter(basis[edges])
+            along, plain, outward = filtered[:, None].chunk(3, dim=2)
+            arrows = outward * directions[edges]
+            if of_atoms is not None:
+                arrows.addcmul_(along, of_atoms.index_select(0, second))
+            scalars.index_add_(0, first, plain[:, 0])
+            vectors.index_add_(0, first, arrows)
 
         u, v = self.mix(vectors).chunk(2, dim=2)
         sizes = (v.square().sum(dim=1) + _SOFTENING).sqrt()
@@ -95,7 +100,7 @@ class PainnNetwork(SiteNetwork):
 
 class SitePainn(SiteLearner[PainnSettings]):
     settings_type = PainnSettings
-    most_work = 11_000_000
+    most_work = 10_000_000
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "published": {
             "cutoff": 4,

@@ -11,6 +11,8 @@ from sabatier.chemistry.elements import LAST_ELEMENT, descriptor_names, element_
 from sabatier.learning.learner import State
 from sabatier.learning.networks.learner import Network
 
+_EDGES_AT_ONCE = 16_384
+
 
 class Batch(NamedTuple):
     """A *node* is an atom that stands for its copies. Edges lead to a node from any atom."""
@@ -24,9 +26,10 @@ class Batch(NamedTuple):
     weights: Tensor  # [edge]
     rotations: Tensor  # [atom, 3, 3], or empty
 
-    def total(self, messages: Tensor) -> Tensor:
-        """Sum what each node's edges carry."""
-        return messages.new_zeros(len(self.numbers), *messages.shape[1:]).index_add_(0, self.first, messages)
+    def pieces(self) -> list[slice]:
+        """Split the edges, so that the messages of a large cell stay in the processor's cache."""
+        starts = range(0, len(self.first), _EDGES_AT_ONCE)
+        return [slice(start, start + _EDGES_AT_ONCE) for start in starts]
 
 
 class Elements(nn.Module):

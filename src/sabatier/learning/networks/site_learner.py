@@ -53,7 +53,7 @@ T = TypeVar("T", bound=SiteSettings)
 class SiteLearner(NetworkLearner[T, Folded]):
     members = 4
     # Atoms times epochs that one member may take, and the steps that it needs on a small set.
-    most_work = 16_000_000
+    most_work = 14_000_000
     least_steps = 2500
 
     @classmethod

@@ -15,11 +15,13 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import sabatier
 from sabatier.cli.learning_options import parsed_settings
 from sabatier.learning.examples import Examples
+from sabatier.learning.fits import unfinished
 from sabatier.learning.reading import read_examples
 from sabatier.workflows.evaluate import Evaluation
 
@@ -58,7 +60,7 @@ def record(
         shared | {"target": target} | {key: found.get(key) for key in measures}
         for target, found in summary["targets"].items()
     )
-    update(rows.assign(cpu_seconds=round(seconds), options=options).round(4))
+    update(rows.assign(cpu_seconds=np.round(seconds), options=options).round(4))
 
 
 def update(rows: pd.DataFrame | None = None) -> None:
@@ -92,7 +94,7 @@ def _markdown(table: pd.DataFrame) -> str:
             _cell(row.get("r"), ".3f"),
             _cell(row.get("coverage"), ".1%"),
             f"{row['folds']:g} × {row['members']:g}",
-            f"{row['cpu_seconds']:,.0f}",
+            _cell(row["cpu_seconds"], ",.0f"),
         )
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
@@ -132,7 +134,9 @@ def main() -> None:
     )
     variant = given.variant or given.preset or ""
     work = "-".join(map(str, (folder.name, given.model, given.split, variant, given.seed, *given.settings)))
-    before = sum(os.times()[:4])
+    place = Path(tempfile.gettempdir(), f"sabatier-accuracy-{zlib.crc32(work.encode()):x}")
+    # The time before an interruption is not known.
+    before = np.nan if any(unfinished(place).glob("*")) else sum(os.times()[:4])
     result = sabatier.evaluate(
         examples,
         model=given.model,
@@ -144,10 +148,10 @@ def main() -> None:
         members=given.members,
         start=given.start,
         intervals=not given.no_intervals,
-        work=Path(tempfile.gettempdir(), f"sabatier-accuracy-{zlib.crc32(work.encode()):x}"),
+        work=place,
     )
     seconds = sum(os.times()[:4]) - before
-    print(result, f"{seconds:.0f} CPU seconds", sep="\n")
+    print(result, "Resumed" if np.isnan(seconds) else f"{seconds:.0f} CPU seconds", sep="\n")
     if not given.no_record:
         kind = "sites" if examples.per_site else "structures" if examples.dos is None else "dos"
         options = [*given.settings, *["--no-intervals"] * given.no_intervals]

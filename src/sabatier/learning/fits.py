@@ -56,6 +56,11 @@ class Runner:
         return (fresh[path] if path in fresh else load(path.read_bytes()) for _, path in jobs)
 
 
+def unfinished(out: StrPath) -> Path:
+    path = Path(out).resolve()
+    return path.parent / f".{path.name}.unfinished"
+
+
 @contextmanager
 def work_folder(out: StrPath | None) -> Iterator[Path]:
     """Yield a folder beside `out` that outlives an interruption, and is removed once the block succeeds."""
@@ -63,8 +68,7 @@ def work_folder(out: StrPath | None) -> Iterator[Path]:
         with TemporaryDirectory(prefix="sabatier-") as scratch:
             yield Path(scratch)
         return
-    out = Path(out).resolve()
-    folder = out.with_name(f".{out.name}.unfinished")
+    folder = unfinished(out)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

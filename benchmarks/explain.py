@@ -1,7 +1,8 @@
-"""Time a full occlusion map beside batched masked forward passes: python -m benchmarks.explain [MODEL...]
+"""Time a full occlusion map beside batched masked forward passes: python -m benchmarks.explain [CASE...]
 
-The row is a three-atom hollow of one of our alloys, on the grid of `collect`. A map is all orbitals, each
-shell and each orbital, under a mask of 1 eV in steps of 0.1 eV. Times are processor time on one thread.
+The row is a three-atom hollow of one of our alloys, on the grid of `collect`, or the bundled example.
+A map is all orbitals, each shell and each orbital, under a mask of 1 eV in steps of 0.1 eV.
+Times are processor time on one thread.
 The passes are those of the model itself, but for `dosnet-plain`: a plain transcription with the same weights.
 """
 
@@ -26,22 +27,20 @@ from sabatier.learning.examples import Examples
 from sabatier.learning.explanations.occlusion import Masks, occlude
 from sabatier.learning.explanations.probe import Probe
 
-# The options of `train`, and of how many masks the slow way is timed on one. Weights do not change the times.
-BRIEFLY = {"members": 1, "settings": {"epochs": 1}}
-MODELS = {
-    "dosnet-plain": ({"model": "dosnet", "preset": "published", **BRIEFLY}, 4),
-    "dosnet": ({"model": "dosnet", "preset": "published", **BRIEFLY}, 1),
-    "orbital-cnn-published": ({"model": "orbital-cnn", "preset": "published", **BRIEFLY}, 8),
-    "orbital-cnn": ({"model": "orbital-cnn", **BRIEFLY}, 1),
-    "dos-kernel": ({"model": "dos-kernel", "settings": {"steps": 1}}, 1),
+# Each network's name and preset, and of how many masks the slow way is timed on one.
+NETWORKS = {
+    "dosnet-plain": ("dosnet", "published", 4),
+    "dosnet": ("dosnet", "published", 1),
+    "orbital-cnn-published": ("orbital-cnn", "published", 8),
+    "orbital-cnn": ("orbital-cnn", None, 1),
 }
-NETWORK_SURFACES, KERNEL_SURFACES = 2, 48
+CASES = (*NETWORKS, "alloy-dos", "alloy-dos-example")
 
 
-def hollows(surfaces: int) -> Examples:
-    """Return O and H on each hollow of some alloys. The target is made up from the d-band centre."""
+def hollows() -> Examples:
+    """Return O and H on each hollow of two alloys. The target is made up from the d-band centre."""
     rows, curves = [], []
-    for name, dos in list(chunks.load("alloys").items())[:KERNEL_SURFACES][-surfaces:]:
+    for name, dos in list(chunks.load("alloys").items())[46:48]:
         dos = dos.resample(GRID)
         for atoms in combinations(dos.sites, 3):
             center = dos.band_center(atoms, "d", (-10, 3))
@@ -86,12 +85,21 @@ def plain_map(probe: Probe, starts, stops, spent: list):
     return np.array(found)[:, None] * state["scale"] + state["center"]
 
 
+def probe_of(name: str) -> Probe:
+    if name in NETWORKS:
+        # Weights do not change the times, and each member takes as long as the first.
+        kind, preset, _ = NETWORKS[name]
+        briefly = {"members": 1, "settings": {"epochs": 1}, "workers": 1}
+        model = sabatier.train(hollows(), target="energy", model=kind, preset=preset, **briefly)
+    else:
+        model = sabatier.load_model("alloy-dos")
+    examples = model.read("platinum" if name == "alloy-dos-example" else hollows())
+    return Probe(model, examples[np.array([examples.row_of("Pt-fcc-O") if name.endswith("example") else 1])])
+
+
 def compare(name: str) -> dict:
-    options, every = MODELS[name]
-    is_network = name != "dos-kernel"
-    examples = hollows(NETWORK_SURFACES if is_network else KERNEL_SURFACES)
-    model = sabatier.train(examples, target="energy", workers=1, **options)
-    probe, masks = Probe(model, model.read(examples)[np.array([1])]), Masks.along(GRID)
+    probe, is_network = probe_of(name), name in NETWORKS
+    model, masks, every = probe.model, Masks.along(probe.grid), NETWORKS[name][2] if is_network else 1
     ours, passes, layers = [], [], []
     for _ in range(3):
         found = [response.changes for response in timed(occlude, ours)(probe, masks)]
@@ -123,5 +131,5 @@ def compare(name: str) -> dict:
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        table = pd.DataFrame(map(compare, sys.argv[1:] or MODELS))
+        table = pd.DataFrame(map(compare, sys.argv[1:] or CASES))
     print(table.to_string(index=False, float_format="{:.3g}".format, na_rep=""))

@@ -92,6 +92,12 @@ def test_a_structure_model_gets_a_page_and_refuses_a_reaction(tmp_path):
         sabatier.explain(model, examples, id="r4", reaction="orr")
 
 
+def test_a_row_without_a_dos_is_refused(study):
+    row = planted.with_centres()[np.array([0])]
+    with pytest.raises(sabatier.InputError, match="top-OH: it has no DOS"):
+        sabatier.explain(study / "model", replace(row, dos=row.dos * np.nan))
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -47,7 +47,7 @@ def test_stretching_gives_the_wider_gaussian():
 
 
 def test_a_long_tail_moves_neither_centre_nor_area_and_makes_no_kink():
-    curve = gaussian(-2, 1) + 0.01 * (GRID > 0)
+    curve = gaussian(-2, 1) + 0.01 * norm.cdf(GRID)
     changed = stretched(curve[None], GRID, np.array([0.5, 0.98, 1.02, 1.5, 3]))[:, 0]
     assert changed.sum(axis=1) == pytest.approx(curve.sum())
     assert band_centers(changed, GRID) == pytest.approx(float(band_centers(curve, GRID)), abs=1e-4)

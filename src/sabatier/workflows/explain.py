@@ -13,6 +13,7 @@ from sabatier.core.errors import InputError, listing, suggest
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress
 from sabatier.io.dataset import LABELS
+from sabatier.learning.dos.learner import DosLearner
 from sabatier.learning.dos.site import site_examples
 from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.explanations import sweeps
@@ -29,8 +30,6 @@ from sabatier.screening.analysis import Analysis
 from sabatier.workflows.explain_bonding import with_bonding
 from sabatier.workflows.explain_reaction import ReactionOptions, catalyst_of
 from sabatier.workflows.explanation import Explanation
-
-EXAMPLES = Path(__file__).parents[1] / "data" / "dos-examples"
 
 
 def explain(
@@ -60,11 +59,10 @@ def explain(
     if not has_reaction and (given := [name for name, value in options.items() if value is not None]):
         raise InputError(f"--{given[0]} is for a reaction. Give --reaction too.")
     shifts, model = sweeps.shift_grid(shift, shift_step), Model.load(model)
-    data = _bundled(data)
     examples, row = _chosen_row(model, data, id, sites, adsorbate)
     example = examples[np.array([row])]
     probe = Probe(model, example, _target(model, target), _site(model, example, sites))
-    path = Path(data) if isinstance(data, str | os.PathLike) else None
+    path = Path(examples.source) if isinstance(data, str | os.PathLike) else None
     folder = path if path and (path / LABELS).is_file() else None
     found = Evidence(probe, importances=importances(model))
     # The matrices are small, and more threads would only wait for each other.
@@ -74,6 +72,8 @@ def explain(
             screened = catalyst_of(probe, examples, folder, options) if has_reaction else None
             found = replace(found, masks=masks, occlusions=occlude(probe, masks))
             found = _with_sweeps(with_bonding(found, cohp, folder), shifts, screened, progress)
+        elif example.dos is not None and isinstance(model.learner, DosLearner):
+            raise InputError(f"{examples.source}, id {found.row['id']}: it has no DOS. Choose another row.")
         elif has_reaction or cohp is not None:
             raise InputError(
                 f"{'--reaction' if has_reaction else '--cohp'} needs a model that reads a DOS, and this "
@@ -85,13 +85,6 @@ def explain(
     inputs = [Path(name) for name in (path, cohp) if name]
     inputs += [file for place in (folder, model.folder) if place for file in place.glob("[!.]*")]
     return Explanation(replace(found, features=features), inputs)
-
-
-def _bundled(data: Data) -> Data:
-    """Take the name of an example that ships with sabatier, unless a file of that name exists."""
-    if isinstance(data, str | os.PathLike) and not Path(data).exists():
-        return next((folder for folder in EXAMPLES.glob("*") if folder.name == os.fspath(data)), data)
-    return data
 
 
 def _chosen_row(

@@ -59,7 +59,7 @@ class Explanation:
             "format": FORMAT,
             "model": probe.model.name,
             "members": probe.members,
-            **probe.verdict.to_dict(),
+            **{str(name): value for name, value in probe.verdict.items()},
             "target": found.target,
             "reference": probe.model.record.targets[probe.target].reference.text,
             "definition": definition(found),

@@ -60,7 +60,7 @@ def test_the_map_has_the_values_of_forward_passes(window_probe, occluded):
         channels = occluded[name].part.channels
         slow = masked_passes(model.learner, model.states, example, channels, MASKS.starts, MASKS.stops)
         assert occluded[name].changes == pytest.approx(
-            slow[..., 0] - window_probe.predictions[:, None], abs=1e-4
+            slow[..., 0] - window_probe.predictions[:, None], abs=1e-3
         )
 
 

@@ -31,7 +31,7 @@ def atom_effects(probe: Probe, *, swaps: bool = True) -> pd.DataFrame:
     elements = list(dict.fromkeys(atoms.symbols[distances.index.to_numpy()]))[:MOST_ELEMENTS] if swaps else []
     rows = [
         (atom, atoms.symbols[atom], distance, becomes)
-        for atom, distance in distances.head(MOST_ATOMS).items()
+        for atom, distance in zip(distances.index.tolist()[:MOST_ATOMS], distances, strict=False)
         for becomes in (REMOVED, *elements)
         if becomes != atoms.symbols[atom]
     ]

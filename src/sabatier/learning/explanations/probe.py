@@ -9,7 +9,7 @@ import pandas as pd
 
 from sabatier.learning.dos.channels import curves_of, parse_channel
 from sabatier.learning.dos.learner import DosLearner, forward_passes, masked_passes, with_curves
-from sabatier.learning.dos.reading import densities_of
+from sabatier.learning.dos.reading import blocks, densities_of
 from sabatier.learning.examples import Examples, Floats, Rows
 from sabatier.learning.explanations.response import ALL, Part
 from sabatier.learning.model import Model
@@ -57,7 +57,7 @@ class Probe:
     @cached_property
     def curves(self) -> Floats:
         """The raw DOS as [channel, energy], with 0 for a missing value."""
-        return np.nan_to_num(densities_of(self.example)[0][0].astype(float), posinf=0, neginf=0)
+        return next(blocks(densities_of(self.example)[0])).astype(float)[0, :, :]
 
     @cached_property
     def reads_dos(self) -> bool:
@@ -90,8 +90,9 @@ class Probe:
     def altered(self, channels: Rows, curves: Floats) -> Floats:
         """Return Δ as [member, case], where `curves` [case, channel, energy] replace `channels`."""
         learner, arguments = self.model.learner, (self.model.states, self._hidden, channels, curves)
-        is_quick = isinstance(learner, DosLearner)
-        return self._changes(learner.altered(*arguments) if is_quick else forward_passes(learner, *arguments))
+        if isinstance(learner, DosLearner):
+            return self._changes(learner.altered(*arguments))
+        return self._changes(forward_passes(learner, *arguments))
 
     def occluded(self, parts: Sequence[Part], starts: Rows, stops: Rows) -> Floats:
         """Return Δ as [part, member, mask]. Each mask zeroes the points from a start to before a stop."""

@@ -85,11 +85,12 @@ class Path:
         if not gains.count():
             return None
         peaks = ~(gains.shift(1) > gains) & ~(gains.shift(-1) > gains)
-        high = gains >= gains.max() - np.fmax(1e-3, table["spread"][gains.idxmax()])
+        high = gains >= gains.max() - np.fmax(1e-3, table["spread"].iloc[gains.argmax()])
         best = int(table["shift"][peaks & high].abs().idxmin())
         ahead = best + (1 if table["shift"][best] > 0 else -1)
-        found = table.loc[best, ["shift", "limiting_potential", "gain", "spread", "limiting_step"]]
-        return Move(self.gains.part.name, *found, at_edge=not (0 <= ahead < len(table) and inside[ahead]))
+        row, at_edge = table.iloc[best], not (0 <= ahead < len(table) and inside[ahead])
+        amount, potential, gain, spread = map(float, row[["shift", "limiting_potential", "gain", "spread"]])
+        return Move(self.gains.part.name, amount, potential, gain, spread, row["limiting_step"], at_edge)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,11 +128,7 @@ def follow(catalyst: Catalyst, part: Part, shifts: Floats) -> Path:
     """Shift one part at all of a catalyst's sites, and predict every adsorbate again."""
     mechanism, count = catalyst.mechanism, len(shifts)
     lowest = {name: _lowest(probes, part, shifts) for name, probes in catalyst.sites.items()}
-    # The first block of rows is the ensemble's mean, and then comes each member.
-    changes = {
-        name: np.vstack([members.mean(axis=0), members]).ravel() - members[:, count // 2].mean()
-        for name, (members, _) in lowest.items()
-    }
+    changes = {name: (rows - rows[0, count // 2]).ravel() for name, (rows, _) in lowest.items()}
     energies = catalyst.changed(pd.DataFrame(changes))
     limits = mechanism.limits(energies)
     costs = limits.cost.reshape(-1, count)
@@ -152,7 +149,10 @@ def follow(catalyst: Catalyst, part: Part, shifts: Floats) -> Path:
 
 
 def _lowest(probes: Sequence[Probe], part: Part, shifts: Floats) -> tuple[Floats, Mask]:
-    """Return [member, shift] on the site that binds most strongly at each shift, and its domain."""
+    """Return the energy on the most stable site at each shift, and whether that site is in the domain.
+
+    The first row is from the ensemble's mean. Then comes each member, with its own choice of site.
+    """
     if len(probes) > 1:
         scouts = np.linspace(shifts[0], shifts[-1], _SCOUTS)
         rough = np.array([probe.prediction + shift(probe, part, scouts).change for probe in probes])
@@ -160,5 +160,6 @@ def _lowest(probes: Sequence[Probe], part: Part, shifts: Floats) -> tuple[Floats
         probes = [probe for probe, is_near in zip(probes, near, strict=True) if is_near]
     responses = [shift(probe, part, shifts) for probe in probes]
     energies = np.array([p.predictions[:, None] + r.changes for p, r in zip(probes, responses, strict=True)])
-    site, cases = energies.mean(axis=1).argmin(axis=0), np.arange(len(shifts))
-    return energies[site, :, cases].T, np.array([r.in_domain for r in responses])[site, cases]
+    means = energies.mean(axis=1)
+    in_domain = np.array([r.in_domain for r in responses])[means.argmin(axis=0), np.arange(len(shifts))]
+    return np.vstack([means.min(axis=0), energies.min(axis=0)]), in_domain

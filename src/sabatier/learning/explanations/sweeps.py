@@ -30,7 +30,7 @@ def shift_grid(largest: float = SHIFT, step: float = SHIFT_STEP) -> Floats:
             f"to {_LARGEST_SHIFT:g}, and a --shift-step that fits it 1 to {MOST_SHIFTS // 2:,} times."
         )
     count = int(largest / step + 1e-9)
-    return (np.arange(-count, count + 1) * step).round(9)
+    return np.linspace(-count * step, count * step, 2 * count + 1).round(9) + 0.0
 
 
 def shift(probe: Probe, part: Part, shifts: Floats) -> Response:

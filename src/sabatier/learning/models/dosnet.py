@@ -75,7 +75,7 @@ class Featuriser(nn.Module):
 
     def scaled(self, curves: Tensor) -> Tensor:
         """Return [atom, curve × pool, point], which the first convolution reads."""
-        return ((curves - self.center) / self.spread).unflatten(2, (len(POOLS), -1)).flatten(1, 2)
+        return ((curves - self.center) / self.spread).reshape(len(curves), len(POOLS) * curves.shape[1], -1)
 
     def forward(self, curves: Tensor, which: Tensor) -> Tensor:
         """Run each distinct atom once, and return the features of the atoms `which`, side by side."""

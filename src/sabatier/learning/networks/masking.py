@@ -40,7 +40,7 @@ class Resampling:
     @classmethod
     def of(cls, matrix: Tensor, pools: int) -> Self:
         """`matrix` is [energy, pool × point]."""
-        matrix = matrix.unflatten(1, (pools, -1)).transpose(1, 2).contiguous()
+        matrix = matrix.reshape(len(matrix), pools, -1).transpose(1, 2).contiguous()
         reached = (matrix.abs() > _NOTHING).any(dim=2).numpy()
         is_read, points = reached.any(axis=1), reached.shape[1]
         first, end = reached.argmax(axis=1), points - reached[:, ::-1].argmax(axis=1)
@@ -73,6 +73,6 @@ class Resampling:
             np.flatnonzero(raw.any(axis=(0, 2))),
         )
         lost = torch.from_numpy(-raw[:, curves][..., energies] * covered).float().permute(2, 0, 1, 3)
-        changes = lost.flatten(1, 2) @ weights.unflatten(0, energies.shape)
+        changes = lost.flatten(1, 2) @ weights.view(*energies.shape, -1)
         changes = changes.view(len(starts), len(raw), len(curves), length, pools).permute(1, 0, 3, 2, 4)
         return Masked(torch.from_numpy(curves), torch.from_numpy(firsts), changes)

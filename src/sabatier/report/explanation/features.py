@@ -6,6 +6,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 
+from sabatier.learning.examples import Floats
 from sabatier.learning.explanations.feature_map import FeatureMap
 from sabatier.learning.explanations.result import Evidence
 from sabatier.report.explanation.words import orbital_name
@@ -57,7 +58,7 @@ def feature_lines_plot(found: Evidence, features: FeatureMap) -> Plot:
 def _scatter(
     axes: Axes, table: pd.DataFrame, x: str, y: str, colours: ScalarMappable | None = None, by: str = ""
 ) -> None:
-    fills = BLUE
+    fills: str | Floats = BLUE
     if colours is not None:
         fills = np.where(
             table[[by]].isna(), [0.7, 0.7, 0.7, 1], colours.to_rgba(table[by].fillna(0).to_numpy())

@@ -43,7 +43,7 @@ def potentials_plot(steering: Steering) -> Plot:
     inside = table[table["in_domain"]]
     bands = [inside["limiting_potential"] + side * inside["spread"] for side in (-1, 1)]
     for axes in of_shell.values():
-        axes.set_ylim(span(table["limiting_potential"], *bands, least=0.1)[:: -mechanism.sign])
+        axes.set_ylim(*span(table["limiting_potential"], *bands, least=0.1)[:: -mechanism.sign])
         finish(axes, 0, steering.start["limiting_potential"])
     return canvas.plot(
         "potentials",
@@ -66,7 +66,7 @@ def volcano_path_plot(steering: Steering) -> Plot | None:
     columns, table = [*descriptors, "limiting_potential"], path.table
     stops = {len(table) // 2: label(steering.catalyst.name)}
     if best:
-        stops[int((table["shift"] - best.shift).abs().idxmin())] = f"{name} {number(best.shift, 2, '+')} eV"
+        stops[int((table["shift"] - best.shift).abs().argmin())] = f"{name} {number(best.shift, 2, '+')} eV"
     # The axes close in on the way that matters, and on the apex.
     near = table.loc[list(stops), descriptors]
     view = replace(analysis.volcano, points=pd.concat([near - _ROOM, near + _ROOM]))

@@ -150,6 +150,10 @@ def _shift(found: Evidence) -> Answer:
     remarks = _doubts(best["shift_slope"], best["shift_slope_spread"])
     if high > low:
         remarks.append(Remark(f"Shifts from {number(low)} to {number(high, 2, '+')} eV stay in the domain."))
+    moved = next(response for response in found.shifts if response.part.name == best["orbital"])
+    if moved.amounts[0] <= -0.1:
+        added = np.interp(-0.1, moved.amounts, moved.details["electrons_added"])
+        remarks.append(Remark(f"The Fermi level stays, so 0.1 eV down adds {number(added)} electrons."))
     if np.isfinite(best.get("width_slope", np.nan)):
         change = with_spread(best["width_slope"] / 10, best["width_slope_spread"] / 10)
         remarks.append(Remark(f"A band that is 10 % wider gives Δ = {change}{unit(found)}."))
@@ -197,10 +201,11 @@ def _movement(move: Move) -> str:
 def _atoms(found: Evidence) -> Answer:
     table = found.atoms.sort_values("change", key=lambda d: -d.abs(), kind="stable")
     removed, remarks = table["becomes"] == REMOVED, []
-    for row in [*table[removed].head(1).itertuples(), *table[~removed].head(1).itertuples()]:
-        how = "Without" if row.becomes == REMOVED else f"With {row.becomes} in place of"
-        text = f"{how} {row.element}{row.atom}, Δ = {with_spread(row.change, row.spread)}{unit(found)}"
-        remarks.append(Remark(text + ("." if row.in_domain else ", out of domain."), not row.in_domain))
+    for row in table.groupby(removed).head(1).to_dict("records"):
+        how = "Without" if row["becomes"] == REMOVED else f"With {row['becomes']} in place of"
+        change = with_spread(row["change"], row["spread"]) + unit(found)
+        end = "" if row["in_domain"] else ", out of domain"
+        remarks.append(Remark(f"{how} {row['element']}{row['atom']}, Δ = {change}{end}.", bool(end)))
     best = table.iloc[0]
     sentence = (
         f"at {number(best['distance'])} Å counts most of {counted(table['atom'].nunique(), 'near atom')}"

@@ -58,7 +58,7 @@ def bond_valence_plot(states: Sequence[State], targets: Sequence[str], element: 
         title = f"Neighbours of {element}"
         figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2, title=title)
     caption = (
-        f"The {len(common)} commonest bonded neighbours of {element}. Left: the fitted R0, which grows with a "
+        f"The {len(common)} commonest ligands of {element}. Left: the fitted R0, which grows with a "
         "bond's strength and the neighbour's size. Right: what one bond of its usual length adds."
     )
     return Plot("bond-valence", figure, table, caption)

@@ -54,7 +54,7 @@ class Folded:
     @property
     def nodes(self) -> Indices:
         """[atom] the place of each atom's original among the originals."""
-        return (np.cumsum(self.steps == 0) - 1)[np.arange(len(self.steps)) + self.steps]
+        return np.asarray(np.cumsum(self.steps == 0)[np.arange(len(self.steps)) + self.steps] - 1)
 
 
 def fading_weights(
@@ -83,7 +83,7 @@ def fold_by_distances(
     those whose neighbours differ in colour or distance. Equal edges of one centre then become one.
     """
     owners, measured = graphs.owners, graphs.lengths
-    shells, lengths = _shells(owners[graphs.first] * (2.0 * cutoff), measured)
+    shells, lengths = _shells(2 * cutoff * owners[graphs.first].astype(float), measured)
     weights = fading_weights(graphs, lengths, cutoff, nearest, margin)
 
     colours, marks = _mixed(owners * 128 + graphs.numbers), _mixed(-shells - 1)

@@ -53,7 +53,9 @@ class BondValence(Learner[BondValenceSettings, Graphs]):
         size, numbers = len(features.numbers), features.numbers
         sums = sparse.csr_array((terms, (features.first, columns)), shape=(size, len(seen)))
         own = sparse.csr_array((np.ones(size), (np.arange(size), numbers)), shape=(size, _ELEMENTS))
-        design = sparse.hstack([sums, own * sums.sum(axis=1)[:, None], own * self.settings.offset]).tocsr()
+        design = sparse.csr_array(
+            sparse.hstack([sums, own * sums.sum(axis=1)[:, None], own * self.settings.offset])
+        )
         folds = np.random.default_rng(fitting.seed).permutation(fitting.groups.max() + 1) % _FOLDS
         folds = np.repeat(folds[fitting.groups], fitting.point_counts)
         found = []

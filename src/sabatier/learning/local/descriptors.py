@@ -1,4 +1,4 @@
-"""The named numbers that `trees` reads of each row: its environment, its bands, or columns of its table."""
+"""The named numbers that `trees` and `linear` read of each row: its environment, bands or columns."""
 
 from typing import Any, Literal
 
@@ -76,7 +76,7 @@ class Descriptors(Strict):
         offered = [name for name in numeric_columns(examples) if name not in examples.targets]
         if self.reads == "columns" and not self.columns:
             raise InputError(
-                f"{source} has no structures, shells or DOS, so trees must be told which columns to learn "
+                f"{source} has nothing that this model reads by itself, so say which columns to learn "
                 "from. Name them, as in --set columns=a,b, and leave out any that gives the target away. "
                 f"The numeric ones are: {listing(offered, most=20)}."
             )
@@ -88,7 +88,7 @@ class Descriptors(Strict):
                 )
             if name not in labels:
                 raise InputError(
-                    f"{source} has no column {name!r}, which trees reads. {suggest(name, offered)}"
+                    f"{source} has no column {name!r}, which the model reads. {suggest(name, offered)}"
                 )
             values[:, column] = pd.to_numeric(labels[name], errors="coerce").astype(float)
             if (wrong := labels[name].notna() & ~(np.abs(values[:, column]) < 1e38)).any():
@@ -97,6 +97,14 @@ class Descriptors(Strict):
                     f"{source}, id {row['id']}: {name} is {row[name]!r}, not a number. Correct it."
                 )
         return values
+
+    def gaps(self, examples: Examples) -> dict[int, str]:
+        """Name the rows that lack something to read, each with what it is."""
+        rows, columns = np.nonzero(np.isnan(self.read_columns(examples)))
+        gaps = {int(row): f"{self.columns[c]} is empty" for row, c in zip(rows, columns, strict=True)}
+        if self.reads == "dos":
+            gaps |= dict.fromkeys(np.flatnonzero(~examples.has_dos).tolist(), "no DOS")
+        return gaps
 
     def _read_moments(self, examples: Examples) -> Floats:
         moments = band_moments(examples, self.window)

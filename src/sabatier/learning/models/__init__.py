@@ -22,6 +22,7 @@ MODELS = {
     "orbital-cnn": "OrbitalCnn",
     "graph": "Graph",
     "lern": "Lern",
+    "linear": "Linear",
     "trees": "Trees",
 }
 

@@ -106,13 +106,7 @@ class Trees(Learner[TreesSettings, Arrays]):
         return {name: share for name, share in sorted(named, key=lambda pair: -pair[1]) if share}
 
     def doubts(self, examples: Examples) -> Mapping[int, str]:
-        rows, columns = np.nonzero(np.isnan(self.settings.read_columns(examples)))
-        doubts = {
-            int(row): f"{self.settings.columns[c]} is empty" for row, c in zip(rows, columns, strict=True)
-        }
-        if self.settings.reads == "dos":
-            doubts |= dict.fromkeys(np.flatnonzero(~examples.has_dos).tolist(), "no DOS")
-        return doubts
+        return self.settings.gaps(examples)
 
     def elements(self, examples: Examples) -> Sequence[set[str]] | None:
         return listed_elements(examples) if self.settings.reads == "shells" else super().elements(examples)

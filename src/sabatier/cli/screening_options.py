@@ -57,6 +57,10 @@ class ScreeningOptions:
     """Of the dissolved metal, in mol/L; 1 if not given."""
     hull_limit: float | None = None
     """The energy above the hull, in eV/atom, from which a material is unstable; 0.3 if not given."""
+    overpotential_limit: float | None = None
+    """The overpotential, in V, under which a stable catalyst is promising; for oer, 0.6 if not given."""
+    activity_over: Many = None
+    """Two numeric columns of the input to draw the activity over, such as o2p_center bader_charge."""
     sheet: str | None = None
     """The sheet to read, in a workbook that has several tables."""
     workers: int | None = None

@@ -57,6 +57,8 @@ class Settings(Strict):
     cohesive: Literal["computed", "measured"] = "computed"
     concentration: float = Field(1.0, gt=0, le=10)
     hull_limit: float = Field(0.3, ge=0)
+    overpotential_limit: float | None = Field(None, gt=0, le=10)
+    activity_over: Texts = Field([])
     notes: Texts = Field([])  # remarks on the input, for the audit
 
     @field_validator("energies", "corrections", mode="before")

@@ -9,6 +9,7 @@ import pandas as pd
 from sabatier.chemistry.table import Origin
 from sabatier.screening.analysis import Analysis
 from sabatier.screening.mechanism import Indices
+from sabatier.screening.site_descriptors import varying_numbers
 
 # More points than this hide each other, and make a vector figure slow to open.
 MAX_POINTS = 800
@@ -86,6 +87,11 @@ class Catalysts:
         given = self.analysis.review.table.catalysts.columns.drop("catalyst")
         renamed = self.ranking.columns.difference(given)
         return [f"{name}_input" if f"{name}_input" in renamed else name for name in given]
+
+    @cached_property
+    def numbers(self) -> pd.DataFrame:
+        """The input's numeric columns that vary among the ranked catalysts, for those alone."""
+        return varying_numbers(self._in_order(self.analysis.review.table.catalysts).iloc[: len(self.ranked)])
 
     @cached_property
     def drawn(self) -> pd.DataFrame:

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from sabatier.chemistry.table import Basis
 from sabatier.report.catalysts import Catalysts
+from sabatier.report.figures.activity import activity_plots
 from sabatier.report.figures.correlation import correlation_plots
 from sabatier.report.figures.diagram import diagram_plot
+from sabatier.report.figures.network import network_plots
+from sabatier.report.figures.oxygen import oxygen_plots
 from sabatier.report.figures.periodic import periodic_plots
 from sabatier.report.figures.ranking import pareto_plot, shortlist_plot
 from sabatier.report.figures.scaling import drawable_relations, scaling_plot
@@ -64,4 +67,5 @@ def screening_plots(catalysts: Catalysts) -> list[Plot]:
         plots += volcano_plots(Terrain(analysis.volcano, analysis.rivals, catalysts))
     if relations := drawable_relations(catalysts):
         plots.append(scaling_plot(catalysts, relations))
+    plots += oxygen_plots(catalysts) + activity_plots(catalysts) + network_plots(catalysts)
     return plots + periodic_plots(catalysts) + correlation_plots(catalysts)

@@ -11,7 +11,7 @@ from sabatier.chemistry.reaction import Reaction, built_in_reaction
 from sabatier.chemistry.references import measured_energies
 from sabatier.chemistry.table import Origin
 from sabatier.core.errors import InputError, listing, suggest
-from sabatier.screening import ranking
+from sabatier.screening import oxygen, ranking
 from sabatier.screening.descriptors import choose_descriptors
 from sabatier.screening.filters import Condition
 from sabatier.screening.findings import Finding, about_rows, note
@@ -20,6 +20,7 @@ from sabatier.screening.mechanism import Mechanism
 from sabatier.screening.review import OUTSIDE, Review
 from sabatier.screening.scaling import Relation, fit_all
 from sabatier.screening.sensitivity import Sensitivity, sensitivities
+from sabatier.screening.site_descriptors import chosen_axes, usual_axes
 from sabatier.screening.stability.assessment import Service, Stability, assess
 from sabatier.screening.volcano import Volcano
 
@@ -49,6 +50,8 @@ class Choices:
     applied: Sequence[str]
     sites: pd.DataFrame
     service: Service
+    activity_over: Sequence[str] = ()
+    overpotential_limit: float | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,6 +60,7 @@ class Analysis:
 
     `ranking` is best first, and `rows` gives each of its catalysts' position in `review.table`.
     `rivals` are the competing reactions that the data cover. `volcano` is None if fits are lacking.
+    `activity_over` names two columns of the input, or none. `overpotential_limit` is that of `promising`.
     """
 
     review: Review
@@ -71,6 +75,8 @@ class Analysis:
     stability: Stability
     findings: list[Finding]
     ph: float | None
+    activity_over: Sequence[str] = ()
+    overpotential_limit: float | None = None
 
     def levels(self, catalyst: str, potential: float = 0.0) -> pd.DataFrame:
         """Return the states along one catalyst's route, with their free energies at a potential."""
@@ -107,7 +113,13 @@ def analyse(review: Review, reaction: Reaction, choices: Choices) -> Analysis:
         ranking.flags(set_apart, marks | failures),
         stability.table.filter(_STABILITY_COLUMNS),
         ranking.directions(table.energies, mechanism, limits, volcano),
+        oxygen.distance_from_ideal(mechanism, table.energies),
     ]
+    axes = chosen_axes(table.catalysts, choices.activity_over) if choices.activity_over else []
+    limit = choices.overpotential_limit
+    if oxygen.evolves_oxygen(mechanism):
+        axes, limit = axes or usual_axes(table.catalysts), limit or oxygen.OVERPOTENTIAL_LIMIT
+    results.append(oxygen.promising(results[0]["overpotential"], stability.table, set_apart == "", limit))
     ranked = ranking.rank(
         pd.concat(results, axis=1), review, mechanism, limits, set_apart == "", choices.conditions
     )
@@ -134,6 +146,8 @@ def analyse(review: Review, reaction: Reaction, choices: Choices) -> Analysis:
         stability=stability,
         findings=findings,
         ph=choices.ph,
+        activity_over=axes,
+        overpotential_limit=limit,
     )
 
 

@@ -31,6 +31,12 @@ def varying_numbers(table: pd.DataFrame) -> pd.DataFrame:
     return numbers.loc[:, numbers.max() > numbers.min()]
 
 
+def usual_axes(table: pd.DataFrame) -> list[str]:
+    """Return the two most telling descriptors that the table has, or none if it has fewer."""
+    found = list(varying_numbers(table[known_descriptors(table.columns)]).columns)
+    return found[:2] if len(found) > 1 else []
+
+
 def chosen_axes(table: pd.DataFrame, given: Sequence[str]) -> list[str]:
     """Return the two columns that the user named, as the table spells them."""
     offered = list(varying_numbers(table).columns)

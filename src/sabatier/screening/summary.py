@@ -43,6 +43,7 @@ def summarise(analysis: Analysis) -> dict[str, Any]:
             **asdict(analysis.stability.service),
             "statements": analysis.stability.statements,
         },
+        "overpotential_limit": analysis.overpotential_limit,
         "sensitivity": [asdict(term) for term in analysis.sensitivity],
         "findings": [asdict(finding) for finding in analysis.findings],
     }

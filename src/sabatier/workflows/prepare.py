@@ -110,6 +110,7 @@ def review_intake(study: Study, intake: Intake) -> Prepared:
     choices = Choices(
         wishes.descriptors, wishes.conditions, settings.ph, terms, settings.terms, sites, service_of(study)
     )
+    choices = replace(choices, **settings.model_dump(include={"activity_over", "overpotential_limit"}))
     return Prepared(reviewed, choices, intake.conversion.kind, intake.rows, forecast)
 
 

@@ -52,6 +52,8 @@ class Options(TypedDict, total=False):
     cohesive: str | None
     concentration: float | None
     hull_limit: float | None
+    overpotential_limit: float | None
+    activity_over: Sequence[str] | None
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ _MAX_VARIABLES, _MAX_ENERGIES = 16, 12
 # Kendall's coefficient compares every pair of rows.
 _KENDALL_ROWS = 1000
 _MIN_ROWS = 4
+_ESTIMATES = "Estimated energies are left out, since they correlate by construction."
 
 
 def correlation_plots(catalysts: Catalysts) -> list[Plot]:
@@ -28,8 +29,8 @@ def correlation_plots(catalysts: Catalysts) -> list[Plot]:
     covered = f"{'an even sample of ' if len(sample) < len(table) else ''}{len(sample):,} ranked catalysts"
     kendall = f"Kendall's τ-b, which measures agreement in order. It covers {covered}."
     return [
-        correlation_plot("pearson", table.corr(min_periods=_MIN_ROWS), pearson, note),
-        correlation_plot("kendall", kendall_tau(sample), kendall, note),
+        correlation_plot("pearson", table.corr(min_periods=_MIN_ROWS), pearson, note, _ESTIMATES),
+        correlation_plot("kendall", kendall_tau(sample), kendall, note, _ESTIMATES),
     ]
 
 
@@ -55,7 +56,6 @@ def correlation_plot(name: str, matrix: pd.DataFrame, *sentences: str) -> Plot:
         f"correlation-{name}",
         matrix.reset_index(names="", allow_duplicates=True),
         *sentences,
-        "Estimated energies are left out, since they correlate by construction.",
     )
 
 

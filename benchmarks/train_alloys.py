@@ -15,14 +15,19 @@ from benchmarks.accuracy import DATA
 from sabatier.learning.reading import read_examples
 
 DESCRIPTION = """\
-Adsorption energies of H, C, N, O, S, CH, CH2, CH3, NH, OH and SH at 1/4 monolayer on the close-packed \
-surfaces of 37 metals and their A3B and AB alloys, from unrelaxed geometry such as `sabatier build alloy` \
-writes. It reads neither bond lengths nor the adsorbate's height, so it does not respond to strain. It has \
-seen only sites that survived relaxation, and no steps, other facets or solvent.
+Adsorption energies at 1/4 monolayer on the close-packed surfaces of 37 metals and their A3B and AB alloys,
+from unrelaxed geometry such as `sabatier build alloy` writes. It reads neither bond lengths nor the
+adsorbate's height, so it does not respond to strain. It has seen only sites that survived relaxation, and
+no steps, other facets or solvent.
 
-Data: O. Mamun, K. T. Winther, J. R. Boes and T. Bligaard, Sci. Data 6, 76 (2019), \
-doi:10.1038/s41597-019-0080-z, archived at doi:10.24435/materialscloud:2019.0015, whose licence is reported \
-as CC BY 4.0. The energies are as tabulated by V. Fung, G. Hu, P. Ganesh and B. G. Sumpter, Nat. Commun. 12, \
+H, C, N, O and S are known on alloys of all 37 metals. OH is known only on alloys of Ag, Au, Bi, Cu, Ir, Os,
+Pd, Pt, Re, Rh, Ru, Tc and Zn. CH, CH2, CH3, NH and SH are known only on alloys of Ag, Al, Au, Bi, Co, Cu, Fe,
+Ga, Ir, Ni, Os, Pd, Pt, Rh, Ru and Sn. On other alloys these six are inferred from the pure metals and the
+other adsorbates, and their intervals are untested.
+
+Data: O. Mamun, K. T. Winther, J. R. Boes and T. Bligaard, Sci. Data 6, 76 (2019),
+doi:10.1038/s41597-019-0080-z, archived at doi:10.24435/materialscloud:2019.0015, whose licence is reported
+as CC BY 4.0. The energies are as tabulated by V. Fung, G. Hu, P. Ganesh and B. G. Sumpter, Nat. Commun. 12,
 88 (2021). The structures were rebuilt as ideal slabs, and 297 rows with a doubtful site were left out."""
 
 

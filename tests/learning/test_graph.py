@@ -118,3 +118,12 @@ def test_the_process_finds_the_input_that_matters_despite_wrong_labels():
     assert process.weights[0] > 3 * process.weights[2:].max()
     assert np.abs(process.predict(x[200:]) - y[200:]).mean() < 0.06
     assert process.predict(x[:3]) == pytest.approx(y[:3], abs=0.15)
+
+
+def test_the_shipped_model_gives_mamuns_energies_on_our_own_slabs(tmp_path):
+    """It was trained on these three, so a miss means that the features have drifted from its weights."""
+    published = {"Pt_O_fcc-Pt-Pt-Pt": 1.417, "Pt_O_hcp-Pt-Pt-Pt": 1.804, "Pt_O_top-Pt": 2.529}
+    sabatier.build_alloy(["Pt"], adsorbates=["O"]).write(tmp_path, sheet=False)
+    table = sabatier.load_model("alloys").predict(tmp_path).set_index("id")
+    assert table["prediction"][list(published)].to_dict() == pytest.approx(published, abs=0.07)
+    assert table["in_domain"].all()

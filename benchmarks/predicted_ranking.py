@@ -1,13 +1,13 @@
 """Compare the ranking of `build` and `screen --model` with DFT's, on surfaces left out of training.
 
-python -m benchmarks.train_alloys MODEL GROUPS
-python -m benchmarks.predicted_ranking DATA MODEL GROUPS
+python -m benchmarks.predicted_ranking FOLDER
 
-DATA holds structures/mamun-bimetallic and tables/her-norskov2005. GROUPS lists, one a line, the surfaces
-that MODEL never saw.
+FOLDER keeps a smaller copy of the model `alloys` that lacks the pure metals and a fifth of the alloys.
+The first run trains it. The data are those of ../shared/data.
 """
 
 import sys
+import zlib
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +16,9 @@ import numpy as np
 import pandas as pd
 
 import sabatier
+from benchmarks import train_alloys
+from benchmarks.accuracy import DATA
+from sabatier.learning.model import Model
 from sabatier.learning.reading import read_examples
 from sabatier.screening.sites import most_stable
 from sabatier.workflows.prepare_predicted import PEROXIDE_RELATION
@@ -81,25 +84,37 @@ def energy_errors(sites: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def model_without(groups: pd.Series, folder: Path) -> Model:
+    if not (folder / "model").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "groups.txt").write_text("\n".join(groups.unique()))
+        smaller = {"members": 2, "workers": 1, "settings": {"width": 128, "epochs": 35}}
+        train_alloys.main(str(folder / "model"), str(folder / "groups.txt"), **smaller)
+    return sabatier.load_model(folder / "model")
+
+
 def show(title: str, table: pd.DataFrame) -> None:
     print(f"\n{title}\n{table.round(3).to_string()}")
 
 
-def main(data: str, model: str, groups: str) -> None:
-    examples = read_examples(Path(data, "structures", "mamun-bimetallic"), "energy_ads")
+def main(folder: str) -> None:
+    examples = read_examples(Path(DATA, "structures", "mamun-bimetallic"), "energy_ads")
     labels = examples.labels.assign(energy_ads=examples.values[:, 0])
-    is_held, trained = labels["group"].isin(Path(groups).read_text().split()), sabatier.load_model(model)
+    is_held = (labels["lattice"] == "A1") | labels["group"].map(
+        lambda name: zlib.crc32(name.encode()) % 5 == 0
+    )
+    trained = model_without(labels.loc[is_held, "group"], Path(folder))
     held = labels[is_held & labels["adsorbate"].isin(ADSORBATES)]
     truth = lowest(held, "energy_ads")
-    measured = pd.read_csv(Path(data, "tables", "her-norskov2005", "energies.csv"), index_col="catalyst")
+    measured = pd.read_csv(Path(DATA, "tables", "her-norskov2005", "energies.csv"), index_col="catalyst")
 
     built = sabatier.build_alloy(sorted({*labels["A"], *labels["B"]}), adsorbates=ADSORBATES)
     wanted = {*truth.index, *measured.index}
     built = replace(built, candidates=[row for row in built.candidates if row.catalyst.name in wanted])
-    with TemporaryDirectory() as folder:
-        built.write(folder, sheet=False)
+    with TemporaryDirectory() as scratch:
+        built.write(scratch, sheet=False)
         results = {
-            name: sabatier.screen(folder, model=trained, reaction=name, workers=1) for name in REACTIONS
+            name: sabatier.screen(scratch, model=trained, reaction=name, workers=1) for name in REACTIONS
         }
     own = trained.predict(examples[held.index.to_numpy()]).merge(held[["id", "group", "adsorbate"]])
     show("Lowest energy through build, in eV", energy_errors(results["her"].sites, truth))
@@ -129,7 +144,7 @@ def main(data: str, model: str, groups: str) -> None:
     volcano = pd.DataFrame(metals).reindex(measured.index).join(measured["log10_exchange_current"])
     show(
         "Pure metals: limiting potential of her in V",
-        volcano.assign(held_out=volcano.index.isin(truth.index)),
+        volcano,
     )
     correlations = {kind: volcano.corr(kind)["log10_exchange_current"] for kind in ("pearson", "spearman")}
     show("Their correlation with the measured current", pd.DataFrame(correlations).iloc[:-1])

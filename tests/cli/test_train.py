@@ -1,4 +1,7 @@
+from contextlib import contextmanager
+
 import ase.io
+import dask
 import pandas as pd
 import pytest
 
@@ -63,6 +66,8 @@ def test_a_per_site_evaluation_draws_each_elements_distribution(cli):
         ("evaluate data --model mean --out model", "model holds a model"),
         ("train data --from model --out child", "cannot be fine-tuned"),
         ("train data --set epochs --out child", "not KEY=VALUE"),
+        ("train data --scheduler slurm --workers 0 --out child", "0 workers"),
+        ("evaluate data --settings epochs=3", "--settings gives the [queue]"),
         ("evaluate data --model mean --only-folds 7", "There is no fold 7"),
         ("evaluate data --model mean --sizes 1000", "cannot train on 1,000 rows"),
         ("predict model data --out data/labels.csv", "was not written by `sabatier predict`"),
@@ -76,6 +81,24 @@ def test_refusals_change_nothing(cli, data, tmp_path, command, message):
     result = cli(*command.split())
     assert (result.status, message in result.err) == (1, True), result.err
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+
+
+def test_a_scheduler_is_given_the_fits_even_from_one_core(cli, data, monkeypatch):
+    sent = []
+
+    @contextmanager
+    def cluster(address, workers, queue):
+        with dask.config.set(scheduler=lambda *tasks, **_: sent.append(address) or dask.get(*tasks)):
+            yield
+
+    monkeypatch.setattr("sabatier.workflows.engine.cluster", cluster)
+    monkeypatch.setattr("sabatier.core.parallel.default_workers", lambda: 1)
+    monkeypatch.setattr("sabatier.learning.models.mean.Mean.quick", False)
+    monkeypatch.setattr("sabatier.learning.fits.LONG_ROWS", 0)
+    here = cli("evaluate", data, "--model", "mean", "--json").json
+    assert not sent
+    assert cli("evaluate", data, "--model", "mean", "--scheduler", "slurm", "--json").json == here
+    assert set(sent) == {"slurm"}
 
 
 def test_settings_are_read_as_numbers_words_and_lists():

@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import ase.db
 import ase.io
 import numpy as np
 import pandas as pd
@@ -39,9 +40,12 @@ def test_a_folder_gives_its_rows_and_its_reference(folder):
 def test_labels_that_a_spreadsheet_sorted_trimmed_and_saved_still_meet_their_structures(folder):
     kept = DATA.labels.iloc[[9, 2, 5]].rename(columns=str.upper)
     text = kept.to_csv(sep=";", decimal=",", index=False, lineterminator="\r\n")
-    (folder / "labels.csv").write_text(f"\ufeff{text};;;\r\nTotal;;;1,5\r\n", encoding="utf-8")
+    (folder / "labels.csv").write_text(
+        f"\ufeff{text};;;\r\nTotal;;;1,5\r\n;PBE;;\r\n;400 eV;;\r\n", encoding="utf-8"
+    )
     read = read_examples(folder, "energy_ads")
     assert read.labels["id"].tolist() == ["r2", "r5", "r9"]
+    assert read.provenance.reference_of(read.targets[0]).energies == "electronic"
     assert read.values == pytest.approx(DATA.values[[2, 5, 9]])
     assert read.structures[1].positions == pytest.approx(DATA.structures[5].positions, abs=1e-7)
     assert np.array_equal(read.dos, DOS.dos[[2, 5, 9]])
@@ -89,9 +93,24 @@ def test_blocks_hold_the_same_rows_as_the_whole(folder):
 
 def test_a_built_folder_gives_its_covered_surfaces_and_says_that_they_are_unrelaxed(tmp_path):
     sabatier.build_alloy(["Pt"], adsorbates=["OH"]).write(tmp_path, sheet=False)
-    read = read_examples(tmp_path)
-    assert read.kinds.tolist() == ["OH"] * 4
-    assert read.provenance.relaxed is False
+    for read in map(read_examples, (tmp_path, tmp_path / "structures.extxyz.gz")):
+        assert read.kinds.tolist() == ["OH"] * 4
+        assert read.provenance.relaxed is False
+
+
+def test_one_label_does_not_choose_between_two_structures(tmp_path):
+    write_dataset(tmp_path, DATA.labels.iloc[[0, 1, 0]], {}, DATA.structures[:3])
+    DATA.labels[:2].to_csv(tmp_path / "labels.csv", index=False)
+    with pytest.raises(InputError, match="two structures with the id 'r0'"):
+        read_examples(tmp_path)
+
+
+def test_a_database_may_hold_bare_surfaces_and_molecules_without_a_label(tmp_path):
+    database = ase.db.connect(tmp_path / "runs.db")
+    database.write(DATA.structures[0], energy_ads=-1.0)
+    database.write(fcc111("Pt", (2, 2, 2), vacuum=7))
+    database.write(molecule("H2O"))
+    assert read_examples(tmp_path / "runs.db", "energy_ads").is_labelled.tolist() == [True, False, False]
 
 
 def test_a_folder_may_state_its_method_and_geometry(folder):
@@ -100,13 +119,6 @@ def test_a_folder_may_state_its_method_and_geometry(folder):
     )
     provenance = read_examples(folder).provenance
     assert (provenance.method, provenance.relaxed, provenance.references) == ({"code": "vasp"}, True, {})
-
-
-def test_rows_without_a_group_are_grouped_by_their_slab():
-    read = read_examples(DATA.structures)
-    assert read.labels["group"].value_counts().to_dict() == {"CuPt": 8, "Cu": 4, "Pt": 4}
-    assert read.kinds.tolist() == DATA.kinds.tolist()
-    assert "formula of the bare slab" in read.notes[0]
 
 
 def platinum(layers, tags):

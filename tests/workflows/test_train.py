@@ -15,8 +15,9 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import sabatier
 from sabatier import InputError
+from sabatier.core.files import output_folder
 from sabatier.core.toml_file import Strict
-from sabatier.learning import problem, store
+from sabatier.learning import fits, problem, store
 from sabatier.learning.learner import Learner
 from sabatier.learning.models.mean import Mean
 from sabatier.learning.provenance import Provenance
@@ -176,7 +177,16 @@ def test_rows_that_the_parent_saw_do_not_calibrate_its_child(tmp_path):
     assert child.errors["y"]["count"] == len(new)
     assert "has seen 60 of the rows" in child.record.notes[0]
     assert train(old, start=child).errors == {"y": {}}
-    assert "too low" in sabatier.evaluate(old, "y", start=child, only_folds=[0]).notes[0]
+
+
+def test_what_the_parent_saw_does_not_test_its_child():
+    old, new = rows(20), rows(20, seed=1).assign(group=lambda table: table["group"] + 19)
+    parent = train(old, members=1)
+    result = sabatier.evaluate(pd.concat([old, new], ignore_index=True), "y", start=parent, intervals=False)
+    assert set(result.predictions["group"]) == set(map(str, range(20, 39)))
+    assert "63 rows are not tested" in result.notes[0]
+    with pytest.raises(InputError, match="cannot test it"):
+        sabatier.evaluate(old, "y", start=parent)
 
 
 @pytest.mark.parametrize(
@@ -186,6 +196,7 @@ def test_rows_that_the_parent_saw_do_not_calibrate_its_child(tmp_path):
         ({"settings": {"penalti": 1}}, "Did you mean penalty"),
         ({"preset": "published"}, "no preset 'published'"),
         ({"members": 0}, "at least 1"),
+        ({"tune": -1}, "1 or more"),
         ({"data": rows(3)}, "9 values of y"),
         ({"data": rows().drop(columns="x")}, "the model line needs the column x"),
         ({"data": rows().assign(x=np.nan)}, "diverged"),
@@ -208,6 +219,73 @@ def test_a_model_of_relaxed_structures_doubts_built_ones():
     assert model.predict(first)["in_domain"].all()
     reasons = model.predict(replace(first, provenance=Provenance(relaxed=False)))["reason"]
     assert reasons.str.contains("needs relaxed").all()
+
+
+def test_relaxed_structures_are_known_by_their_bonds_where_the_data_do_not_say():
+    def trained(data, **options):
+        return sabatier.train(data, model="trees", settings={"trees": 1}, **options)
+
+    placed = [atoms.copy() for atoms in SLABS.structures]
+    for atoms in placed:
+        atoms.positions[8:, 2] += atoms.positions[:8, 2].max() + 1.5 - atoms.positions[8, 2]
+    shaken = trained(SLABS)
+    assert (shaken.relaxed, "--unrelaxed" in shaken.record.notes[0]) == (True, True)
+    assert trained(SLABS, relaxed=False).relaxed is False
+    assert trained(replace(SLABS, structures=placed)).relaxed is None
+
+
+def test_a_mark_for_a_failed_run_among_the_labels_is_named():
+    data = rows()
+    data.loc[7, "y"] = -999
+    assert "such as -999 for 7." in train(data).record.notes[0]
+
+
+def test_a_feature_that_is_the_target_in_another_reference_is_named():
+    data = rows().assign(adsorbate=["O", "OH"] * 90)
+    data["free"] = data["y"] + data["adsorbate"].map({"O": 0.05, "OH": 0.35})
+    (note,) = train(data, model="trees", settings={"columns": ["x", "free"], "trees": 1}).record.notes
+    assert note.startswith("The feature free is y but for an offset")
+
+
+def test_no_result_replaces_an_input(tmp_path):
+    train(out=tmp_path / "model")
+    with pytest.raises(InputError, match="holds the input model"):
+        train(start=tmp_path / "model", out=tmp_path / "model")
+    with output_folder(tmp_path / "results") as folder:
+        rows().to_csv(folder / "table.csv")
+    for work in (sabatier.train, sabatier.evaluate):
+        with pytest.raises(InputError, match=r"holds the input table\.csv"):
+            work(tmp_path / "results" / "table.csv", "y", model="line", out=tmp_path / "results")
+
+
+@pytest.mark.parametrize("options", [{"figures": ["bmp"]}, {"learning_curve": [1000]}])
+def test_an_evaluation_that_cannot_end_does_not_begin(tmp_path, options):
+    with pytest.raises(InputError, match=r"bmp|1,000 rows"):
+        sabatier.evaluate(rows(), "y", model="line", out=tmp_path / "errors", **options)
+    assert not Line.fits
+
+
+def test_a_column_of_train_and_test_is_one_fold():
+    data = rows().assign(part=["Train"] * 120 + ["val"] * 30 + ["test"] * 30)
+    result = sabatier.evaluate(data, "y", model="line", split="part", members=1, intervals=False)
+    assert result.predictions["computed"].tolist() == pytest.approx(data["y"][150:].tolist())
+    assert ([len(seen) for seen, _ in Line.fits], result.notes) == ([150], [])
+
+
+def test_features_made_in_blocks_are_those_of_the_whole(monkeypatch):
+    whole = problem.pose(SLABS, "trees").features
+    monkeypatch.setattr(problem, "_ROWS_A_TASK", 10)
+    np.testing.assert_equal(problem.pose(SLABS, "trees").features.named, whole.named)
+
+
+def test_trials_go_to_the_workers_side_by_side_and_fill_one_bar(monkeypatch):
+    batches, shown = [], []
+    monkeypatch.setattr(
+        fits, "parallel_map", lambda work, jobs, **_: batches.append(len(jobs)) or map(work, jobs)
+    )
+    train(rows(2000), tune=8, progress=lambda done, total: shown.append(done / total))
+    assert batches[0] == 8
+    assert shown[: shown.index(1)] == sorted(shown[: shown.index(1)]) != []
 
 
 def test_without_pytorch_the_default_is_trees_and_says_so():
@@ -253,6 +331,7 @@ def edit(folder, **changes):
     ("harm", "message"),
     [
         (lambda folder: edit(folder, format=2, layers=[]), "format 2.*Upgrade"),
+        (lambda folder: edit(folder, format=1e999), "damaged"),
         (lambda folder: edit(folder, members=4), "damaged"),
         (lambda folder: edit(folder, targets=[]), "damaged: targets"),
         (lambda folder: edit(folder, settings={"penalty": 1e9}), "damaged"),
@@ -274,6 +353,13 @@ def test_a_damaged_or_newer_folder_is_refused(tmp_path, harm, message):
     harm(tmp_path / "model")
     with pytest.raises(InputError, match=message):
         sabatier.load_model(tmp_path / "model")
+
+
+def test_a_model_of_a_later_release_names_that_release(tmp_path):
+    model = train()
+    replace(model, record=model.record.model_copy(update={"version": "9.0", "model": "new"})).save(tmp_path)
+    with pytest.raises(InputError, match=r"trained with sabatier 9\.0"):
+        sabatier.load_model(tmp_path)
 
 
 def test_halved_weights_take_half_the_room_and_load_exactly(tmp_path):

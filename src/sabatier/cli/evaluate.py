@@ -48,8 +48,10 @@ def evaluate(
     Example: sabatier evaluate collected --target energy_ads --split grouped --out errors
 
     Args:
-        data: What `collect` wrote, another data-set folder, a structure file or an ASE database.
-        split: grouped (by material), random, or a column: of fold numbers, or of values to hold out whole.
+        data: What `collect` wrote, another data-set folder, a structure file, an ASE database, a table,
+            or what `build` wrote once it is run.
+        split: grouped (by material), random, or a column: of fold numbers, of train and test, or of values
+            to hold out whole.
         folds: The number of folds, unless a column gives them.
         only_folds: Test just these, counted from 0, to save time.
         intervals: Calibrate and test the 90 % intervals too.
@@ -59,10 +61,10 @@ def evaluate(
     """
     from sabatier.workflows.evaluate import evaluate as validate
 
-    with working("Training and testing") as progress:
+    with (options or LearningOptions()).keywords() as keywords, working("Training and testing") as progress:
         result = validate(
             data,
-            **(options or LearningOptions()).keywords,
+            **keywords,
             split=split,
             folds=folds,
             only_folds=only_folds,
@@ -82,7 +84,8 @@ def evaluate(
 def _print(result: "Evaluation") -> None:
     model = result.models[0]
     kind = "element" if model.per_site else "adsorbate"
-    print_text(f"{result.split} split, {len(result.models)} folds tested", "bold")
+    groups, folds = result.predictions["group"].nunique(), len(result.models)
+    print_text(f"{result.split} split, {folds} fold{'s' * (folds > 1)} and {groups:,} groups tested", "bold")
     _table(result.scores, kind)
     if (by_kind := result.by_kind)["kind"].nunique() > 1:
         shown = by_kind.nlargest(MOST_KINDS, "count").sort_index()

@@ -1,8 +1,10 @@
 """The options that `train` and `evaluate` share."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -17,12 +19,12 @@ class LearningOptions:
     target: Many = None
     """One or several columns of the labels, or per-atom arrays; energy_ads if not given."""
     model: str | None = None
-    """Such as graph, trees, dosnet or site-painn. The default is the best one for this kind of data."""
+    """Such as graph, trees, dos-kernel or site-cgcnn. The default is the best one for this kind of data."""
     seed: int = 0
     """Settles the splits and the fits."""
     preset: str | None = None
     """A named set of the model's settings, such as published."""
-    settings: Annotated[list[str] | None, Parameter(name="--set", consume_multiple=True)] = None
+    changes: Annotated[list[str] | None, Parameter(name="--set", consume_multiple=True)] = None
     """Settings to change, such as epochs=200."""
     members: int | None = None
     """The size of the ensemble."""
@@ -34,12 +36,22 @@ class LearningOptions:
     """A model to fine-tune: its folder, or a shipped one's name."""
     workers: int | None = None
     """The number of processes. The default uses several only for a long job."""
+    scheduler: str | None = None
+    """Send a long job to the Dask scheduler at this address, or to slurm or pbs as up to --workers jobs."""
+    settings: Path | None = None
+    """The settings file of `run`, for its table [queue]."""
 
-    @property
-    def keywords(self) -> dict[str, Any]:
-        """As the workflows take them."""
-        given = {name: value for name, value in vars(self).items() if name != "trials"}
-        return given | {"settings": parsed_settings(self.settings or ()), "tune": self.trials or self.tune}
+    @contextmanager
+    def keywords(self) -> Iterator[dict[str, Any]]:
+        """Open the cluster, if one is named, and yield the options as the workflows take them."""
+        from sabatier.workflows.engine import engine
+
+        given = {
+            name: getattr(self, name) for name in ("target", "model", "seed", "preset", "members", "start")
+        }
+        given |= {"settings": parsed_settings(self.changes or ()), "tune": self.trials or self.tune}
+        with engine(self.scheduler, self.workers, self.settings) as workers:
+            yield given | {"workers": workers}
 
 
 def parsed_settings(pairs: Iterable[str]) -> dict[str, Any]:

@@ -26,7 +26,8 @@ def train(
     Example: sabatier train collected --target energy_ads --out my-model
 
     Args:
-        data: What `collect` wrote, another data-set folder, a structure file or an ASE database.
+        data: What `collect` wrote, another data-set folder, a structure file, an ASE database, a table,
+            or what `build` wrote once it is run.
         out: Folder for the model. After an interruption, the same command goes on where it stopped.
         reference: What the energies are measured against, if the data do not say: electronic or free,
             and then the molecules, as in --reference electronic H2 H2O.
@@ -36,10 +37,10 @@ def train(
     from sabatier.learning.card import facts
     from sabatier.workflows.train import train as fit
 
-    with working("Training") as progress:
+    with (options or LearningOptions()).keywords() as keywords, working("Training") as progress:
         model = fit(
             data,
-            **(options or LearningOptions()).keywords,
+            **keywords,
             reference=" ".join(reference) if reference else None,
             method=split_pairs(method, "--method", "functional=PBE") if method else None,
             relaxed=relaxed,

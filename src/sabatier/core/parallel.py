@@ -1,5 +1,6 @@
 """The one parallel map. Dask is imported only for a job that is long enough to repay it."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -85,6 +86,12 @@ def default_workers() -> int:
     import loky  # type: ignore[import-untyped]
 
     return int(min(loky.cpu_count(), MOST_WORKERS))
+
+
+def usable_workers(workers: int | None) -> int | None:
+    """Turn the default into this process alone where there is one core and no cluster."""
+    has_cluster = "dask" in sys.modules and sys.modules["dask"].config.get("scheduler", None)
+    return 1 if workers is None and not has_cluster and default_workers() == 1 else workers
 
 
 def _results(

@@ -31,7 +31,7 @@ def read_labels(source: Source, numeric: Sequence[str] = ()) -> pd.DataFrame:
         else:
             columns[name] = _text(sheet.columns[column]) if key in NAMES else _typed(sheet, column)
     labels = pd.DataFrame(columns).set_axis(list(sheet.rows))
-    if "id" in labels and (repeated := labels["id"].duplicated()).any():
+    if "id" in labels and (repeated := labels["id"].duplicated() & (labels["id"] != "")).any():
         row, name = next(iter(labels["id"][repeated].items()))
         raise InputError(f"{source.name}, row {row}: the id {name!r} is repeated. Rename it.")
     return labels

@@ -19,7 +19,6 @@ from sabatier.learning.intervals import Intervals
 from sabatier.learning.learner import State
 from sabatier.learning.model import Model
 from sabatier.learning.problem import Problem
-from sabatier.learning.provenance import Reference
 from sabatier.learning.record import Record, Target, TrainingData
 from sabatier.learning.scores import scores
 from sabatier.learning.splits import FEW_GROUPS, Part, plan
@@ -62,7 +61,10 @@ class Ensemble:
         # Seeds 0 and 1 must not share members, and some libraries take only 31 bits.
         seeds = np.random.SeedSequence(self.seed).generate_state(len(self.parts)) >> 1
         starts = self.start.states if self.start else (None,)
-        return [Fit(part.seen, int(seeds[i]), starts[i % len(starts)]) for i, part in enumerate(self.parts)]
+        return [
+            Fit(self.problem.learner, part.seen, int(seeds[index]), starts[index % len(starts)])
+            for index, part in enumerate(self.parts)
+        ]
 
     def model(self, states: Iterable[State]) -> Model:
         fitted = list(zip(self.parts, states, strict=True))
@@ -71,7 +73,6 @@ class Ensemble:
         with threadpool_limits(1):
             targets, reach = self._targets(fitted), self._reach(members[0])
         elements = problem.learner.elements(examples)
-        reads_geometry = problem.learner.reads_geometry and examples.structures is not None
         data = TrainingData(
             name=Path(examples.source).resolve().name,
             checksum=problem.checksum,
@@ -79,7 +80,7 @@ class Ensemble:
             groups=examples.labels["group"].nunique(),
             elements=None if elements is None else tuple(sorted(set().union(*elements))),
             method=examples.provenance.method,
-            relaxed=examples.provenance.relaxed if reads_geometry else False,
+            relaxed=problem.needs_relaxed,
         )
         record = Record(
             version=version("sabatier"),
@@ -91,10 +92,20 @@ class Ensemble:
             targets=targets,
             data=data,
             parent=f"{self.start.name} on {self.start.record.data.name}" if self.start else None,
-            notes=(*examples.notes, *_cautions(data.groups, int(self._inherited[self.rows].sum()))),
+            notes=(*examples.notes, *self._cautions(data)),
         )
         earlier = self.start.marks if self.start and self.start.marks is not None else problem.marks[:0]
         return Model(record, problem.learner, members, reach, np.union1d(problem.marks[self.rows], earlier))
+
+    def _cautions(self, data: TrainingData) -> Iterator[str]:
+        if inherited := self._inherited[self.rows].sum():
+            yield f"The model to start from has seen {inherited:,} of the rows, so the errors omit them."
+        if (count := data.groups) == 1:
+            yield "All rows are of one group, so the errors and intervals say nothing of other materials."
+        elif count < FEW_GROUPS:
+            yield f"With {count} groups, the intervals are rough: a new material may well fall outside them."
+        if data.relaxed and not self.problem.examples.provenance.relaxed:
+            yield "The bond lengths are those of relaxed structures. If they are not, give --unrelaxed."
 
     @cached_property
     def _inherited(self) -> NDArray[np.bool_]:
@@ -118,7 +129,7 @@ class Ensemble:
             table = table.iloc[points].dropna(subset="computed")
             errors = scores(table)
             errors |= {"baseline_mae": scores(table, "baseline")["mae"]} if errors else {}
-            reference = problem.examples.provenance.references.get(name, Reference())
+            reference = problem.examples.provenance.reference_of(name)
             targets.append(
                 Target(name=name, reference=reference, errors=errors, intervals=Intervals.calibrate(table))
             )
@@ -161,12 +172,3 @@ def checked(predicted: Floats, problem: Problem) -> Floats:
             "or lower the rate with --set learning_rate=VALUE."
         )
     return predicted
-
-
-def _cautions(groups: int, inherited: int) -> Iterator[str]:
-    if inherited:
-        yield f"The model to start from has seen {inherited:,} of the rows, so the errors omit them."
-    if groups == 1:
-        yield "All rows are of one group, so the errors and intervals say nothing of other materials."
-    elif groups < FEW_GROUPS:
-        yield f"With {groups} groups, the intervals are rough: a new material may well fall outside them."

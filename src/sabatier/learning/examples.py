@@ -86,6 +86,9 @@ class Examples:
             raise InputError(f"{self.source} has no row with the id {name!r}. {suggest(name, ids)}")
         return int(ids.index(name))
 
+    def noted(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
     def unlabelled(self) -> Self:
         """Hide the targets from whatever makes features."""
         return replace(self, labels=self.labels.drop(columns=[*self.targets], errors="ignore"), values=None)

@@ -6,11 +6,12 @@ import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
@@ -19,9 +20,9 @@ from threadpoolctl import threadpool_limits
 
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath
-from sabatier.core.parallel import Progress, default_workers, parallel_map
-from sabatier.learning.examples import Rows
-from sabatier.learning.learner import Fitting, State
+from sabatier.core.parallel import Progress, parallel_map, usable_workers
+from sabatier.learning.examples import Rows, points_of
+from sabatier.learning.learner import Features, Fitting, Learner, State
 from sabatier.learning.problem import Problem
 
 LONG_ROWS = 2000  # a fit on more outlasts the start of a worker
@@ -31,6 +32,7 @@ _POLL_SECONDS = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    learner: Learner[Any, Any]
     rows: Rows
     seed: int
     start: State | None = field(default=None, repr=False)
@@ -46,14 +48,25 @@ class Runner:
     progress: Progress | None = None
 
     def states(self, problem: Problem, fits: Sequence[Fit]) -> Iterator[State]:
+        for fit in fits:
+            _check_labels(problem, fit.rows)
         jobs = [(fit, self.folder / _name(problem, fit)) for fit in fits]
-        workers = 1 if self.workers is None and default_workers() == 1 else self.workers
         waiting = [job for job in jobs if _kept(job[1]) is None]
         are_long = not problem.learner.quick and all(len(fit.rows) * fit.effort > LONG_ROWS for fit in fits)
+        # A worker is sent only arrays, since the structures take far longer to pack.
+        work = partial(_fit, problem.features, Fitting(problem.values, problem.point_counts, problem.groups))
         with _watching(jobs, self.progress):
-            done = list(parallel_map(partial(_fit, problem), waiting, workers=workers, are_long=are_long))
+            done = list(parallel_map(work, waiting, workers=usable_workers(self.workers), are_long=are_long))
         fresh = {path: state for (_, path), state in zip(waiting, done, strict=True)}
         return (fresh[path] if path in fresh else load(path.read_bytes()) for _, path in jobs)
+
+    def in_rounds(self, count: int) -> Iterator["Runner"]:
+        """Yield so many runners, whose work fills one progress bar between them."""
+
+        def show(earlier: int, done: int, total: int) -> object:
+            return self.progress and self.progress(earlier * total + done, count * total)
+
+        return (replace(self, progress=self.progress and partial(show, index)) for index in range(count))
 
 
 def unfinished(out: StrPath) -> Path:
@@ -89,7 +102,7 @@ def packed(state: State) -> bytes:
 
 
 def _name(problem: Problem, fit: Fit) -> str:
-    learner = problem.learner
+    learner = fit.learner
     settled_by = (version("sabatier"), problem.name, problem.checksum, learner.settings, fit.seed, fit.effort)
     digest = hashlib.sha256(repr(settled_by).encode() + fit.rows.tobytes() + packed(fit.start or {}))
     digest.update(Path(inspect.getfile(type(learner))).read_bytes())
@@ -103,19 +116,23 @@ def _kept(path: Path) -> State | None:
         return None
 
 
-def _fit(problem: Problem, job: tuple[Fit, Path]) -> State:
-    fit, path = job
-    path.parent.mkdir(parents=True, exist_ok=True)  # a cluster's worker may have another disk
-    values = problem.values[problem.points(fit.rows)]
-    for target in np.array(problem.examples.targets)[np.isnan(values).all(axis=0)]:
+def _check_labels(problem: Problem, rows: Rows) -> None:
+    lacking = np.isnan(problem.values[problem.points(rows)]).all(axis=0)
+    if lacking.any():
         raise InputError(
-            f"{problem.examples.source}: too few groups have a value of {target} to hold some out. "
+            f"{problem.examples.source}: too few groups have a value of "
+            f"{problem.examples.targets[lacking.argmax()]} to hold some out. "
             "Label more, or leave this target out."
         )
+
+
+def _fit(features: Features, whole: Fitting, job: tuple[Fit, Path]) -> State:
+    fit, path = job
+    path.parent.mkdir(parents=True, exist_ok=True)  # a cluster's worker may have another disk
     fitting = Fitting(
-        values,
-        problem.point_counts[fit.rows],
-        problem.groups[fit.rows],
+        whole.values[points_of(fit.rows, whole.point_counts)],
+        whole.point_counts[fit.rows],
+        whole.groups[fit.rows],
         seed=fit.seed,
         start=fit.start,
         effort=fit.effort,
@@ -123,7 +140,7 @@ def _fit(problem: Problem, job: tuple[Fit, Path]) -> State:
         advance=_Marker(path.with_suffix(".progress")),
     )
     with threadpool_limits(1):
-        content = packed(problem.learner.fit(problem.features[fit.rows], fitting))
+        content = packed(fit.learner.fit(features[fit.rows], fitting))
     path.write_bytes(content)
     path.with_suffix(".checkpoint").unlink(missing_ok=True)
     return load(content)
@@ -143,7 +160,7 @@ class _Marker:
 
 @contextmanager
 def _watching(jobs: Sequence[tuple[Fit, Path]], progress: Progress | None) -> Iterator[None]:
-    if progress is None:
+    if progress is None or not jobs:
         yield
         return
     sizes = [len(fit.rows) * fit.effort for fit, _ in jobs]

@@ -1,7 +1,7 @@
-"""Settle each row's adsorbate and group where the data leave them unsaid."""
+"""Settle each row's adsorbate where the data leave it unsaid."""
 
-import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -22,41 +22,30 @@ Mask = NDArray[np.bool_]
 
 SAME_PLACE = 0.01  # Å
 MOST_ATOMS = 2000  # in a cell that is tested for being a supercell
-# The first of these columns that the labels have is taken.
 _ADSORBATE_COLUMNS = ("adsorbate", "fragment")
-_GROUP_COLUMNS = ("group", "catalyst", "material", "surface")
 _IS_LIGHT = np.array([symbol in ADSORBATE_ELEMENTS for symbol in chemical_symbols])
 
 
 def with_adsorbates(examples: Examples) -> Examples:
     """Give each row its adsorbate's name, without the star, and tag 2 on that adsorbate's atoms."""
-    names = [plain_name(name) for name in _column(examples.labels, _ADSORBATE_COLUMNS)]
+    names = [plain_name(name) for name in text_column(examples.labels, _ADSORBATE_COLUMNS)]
     structures = examples.structures
     if structures is not None and not examples.per_site:
         structures = list(structures)
+        # A DOS comes with the bare surface, and a database has bare surfaces and molecules with no label.
+        is_needed = (examples.is_labelled | (examples.values is None)) & (examples.dos is None)
         for row, atoms in enumerate(structures):
             if (tagged := tagged_copy(atoms, names[row])) is not None:
                 structures[row], names[row] = tagged, names[row] or _name_of(tagged)
                 _check_name(examples, row, tagged, names[row])
-            elif examples.dos is None:  # a DOS comes with the bare surface
+            elif is_needed[row]:
                 raise InputError(
                     f"{examples.source}, id {examples.labels['id'].iloc[row]}: it is not clear which "
                     f"atoms of {atoms.get_chemical_formula()} are the adsorbate. Give them tag 2, and all "
-                    "others tag 0."
+                    "others tag 0. If it has none, remove it."
                 )
     labels = examples.labels.assign(adsorbate=pd.array(names, dtype="str"))
     return replace(examples, labels=labels, structures=structures)
-
-
-def with_groups(examples: Examples) -> Examples:
-    """Give a row without a group that of its material."""
-    groups, notes = _column(examples.labels, _GROUP_COLUMNS), examples.notes
-    if lacking := [row for row, group in enumerate(groups) if not group]:
-        for row in lacking:
-            groups[row], basis = _material(examples, row)
-        notes += (f"{len(lacking):,} rows name no group, so {basis}. A `group` column overrides this.",)
-    labels = examples.labels.assign(group=pd.array(groups, dtype="str"))
-    return replace(examples, labels=labels, notes=notes)
 
 
 @lru_cache(maxsize=4096)
@@ -68,23 +57,11 @@ def plain_name(text: str) -> str:
         return text.strip("* ")
 
 
-def _column(labels: pd.DataFrame, names: tuple[str, ...]) -> list[str]:
+def text_column(labels: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    """Return the first of these columns that the labels have, in any letter case, or else empty cells."""
     titles = {str(title).lower(): title for title in labels}
     found = next((titles[name] for name in names if name in titles), None)
     return [""] * len(labels) if found is None else labels[found].astype("str").fillna("").tolist()
-
-
-def _material(examples: Examples, row: int) -> tuple[str, str]:
-    if examples.structures is not None:
-        atoms = examples.structures[row]
-        if examples.per_site:
-            return "-".join(sorted(atoms.symbols.species())), "each set of elements is one"
-        slab = atoms.symbols[atoms.get_tags() != ADSORBATE_TAG]
-        return slab.get_chemical_formula("metal", empirical=True), "each formula of the bare slab is one"
-    if examples.dos is not None:
-        name = hashlib.sha256(examples.dos[row].tobytes()).hexdigest()[:12]
-        return name, "rows with the same DOS are one, and two sites of a material may be split"
-    return examples.labels["id"].iloc[row], "each is its own, and errors on new materials will be larger"
 
 
 def tagged_copy(atoms: Atoms, name: str) -> Atoms | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
+import numpy as np
 from ase.data import chemical_symbols
 from numpy.typing import NDArray
 
@@ -42,6 +43,10 @@ class Arrays:
 
     def __getitem__(self, rows: Rows, /) -> "Arrays":
         return Arrays({name: array[rows] for name, array in self.named.items()})
+
+    @classmethod
+    def joined(cls, parts: Sequence["Arrays"]) -> Self:
+        return cls({name: np.concatenate([part.named[name] for part in parts]) for name in parts[0].named})
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,7 @@ class Learner(ABC, Generic[S, F]):
     can_fine_tune: ClassVar[bool] = False
     quick: ClassVar[bool] = False  # whether fits cost so little that the intervals can have their own
     reads_geometry: ClassVar[bool] = True  # whether relaxing a structure changes what the model is given
+    slow_features: ClassVar[bool] = False  # whether workers make them, as `Arrays` of a fixed shape a row
     describes_data: ClassVar[tuple[str, ...]] = ()  # settings from `suited` that fine-tuning renews
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # named sets of settings
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -51,7 +52,15 @@ class Model:
         record, states, extras = read_folder(folder)
         reach = Reach(**extras[DOMAIN]) if DOMAIN in extras else None
         marks = extras.get(ROWS, {}).get("marks")
-        return cls(record, make_learner(record.model, record.settings), states, reach, marks, folder)
+        try:
+            learner = make_learner(record.model, record.settings)
+        except InputError as error:
+            if record.version == version("sabatier"):
+                raise
+            raise InputError(
+                f"{folder} was trained with sabatier {record.version}, and may need that release. {error}"
+            ) from error
+        return cls(record, learner, states, reach, marks, folder)
 
     def save(self, folder: StrPath) -> None:
         check_out(folder, is_model=True)

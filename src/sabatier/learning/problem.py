@@ -12,13 +12,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sabatier.core.errors import InputError, suggest
+from sabatier.core.parallel import parallel_map, usable_workers
 from sabatier.core.toml_file import validate
+from sabatier.learning.cautions import label_cautions
 from sabatier.learning.examples import Examples, Floats, Rows, points_of
-from sabatier.learning.learner import Learner
+from sabatier.learning.groups import with_copies_together
+from sabatier.learning.learner import Arrays, Learner
 from sabatier.learning.models import learner_named
+from sabatier.learning.relaxation import looks_relaxed
 from sabatier.learning.splits import codes
 
 FEWEST_LABELS = 10  # a 90 % interval needs nine errors
+_ROWS_A_TASK = 2000  # to featurise
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,16 @@ class Problem:
         texts = map("{} {:.4f}".format, self.examples.labels["group"], sums)
         return np.array([zlib.crc32(text.encode()) for text in texts], dtype=np.uint32)
 
+    @cached_property
+    def needs_relaxed(self) -> bool | None:
+        """Whether a model of these rows needs relaxed structures, or None if that cannot be told."""
+        data = self.examples
+        if not self.learner.reads_geometry or data.structures is None:
+            return False
+        if data.provenance.relaxed is None and not data.per_site and looks_relaxed(data):
+            return True
+        return data.provenance.relaxed
+
     def points(self, rows: Rows) -> Rows:
         return points_of(rows, self.point_counts)
 
@@ -83,6 +98,7 @@ def pose(
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
     inherited: Mapping[str, Any] | None = None,
+    workers: int | None = 1,
 ) -> Problem:
     """Settle the settings and featurise. Later ones win: the data's, inherited, the preset's, the user's."""
     kind = learner_named(name)
@@ -91,12 +107,22 @@ def pose(
     if preset is not None and preset not in kind.presets:
         cure = suggest(preset, kind.presets) if kind.presets else "It has none."
         raise InputError(f"The model {name} has no preset {preset!r}. {cure}")
-    examples = _usable(examples, kind)
+    examples = with_copies_together(_usable(examples, kind))
     hidden = examples.unlabelled()
     kept = {key: value for key, value in (inherited or {}).items() if key not in kind.describes_data}
     chosen = {**kind.suited(hidden), **kept, **(kind.presets[preset] if preset else {}), **(settings or {})}
     learner = make_learner(name, chosen)
-    return Problem(name, learner, examples, learner.featurise(hidden))
+    features = _features(learner, hidden, workers)
+    cautions = label_cautions(examples, getattr(learner.settings, "columns", ()))
+    return Problem(name, learner, examples.noted(*cautions), features)
+
+
+def _features(learner: Learner[Any, Any], examples: Examples, workers: int | None) -> Any:
+    if not learner.slow_features:
+        return learner.featurise(examples)
+    rows = np.arange(len(examples))
+    blocks = [examples[part] for part in np.split(rows, rows[_ROWS_A_TASK::_ROWS_A_TASK])]
+    return Arrays.joined(list(parallel_map(learner.featurise, blocks, workers=usable_workers(workers))))
 
 
 def _usable(examples: Examples, kind: type[Learner[Any, Any]]) -> Examples:
@@ -108,8 +134,7 @@ def _usable(examples: Examples, kind: type[Learner[Any, Any]]) -> Examples:
         lacking["no DOS"] = ~examples.has_dos
     counts = {what: rows.sum() for what, rows in lacking.items()}
     if notes := [f"{count:,} rows have {what}, and are left out." for what, count in counts.items() if count]:
-        kept = examples[np.flatnonzero(~np.any(list(lacking.values()), axis=0))]
-        examples = replace(kept, notes=(*kept.notes, *notes))
+        examples = examples[np.flatnonzero(~np.any(list(lacking.values()), axis=0))].noted(*notes)
     for target, count in zip(examples.targets, pd.DataFrame(examples.values).count(), strict=True):
         if count < FEWEST_LABELS or len(examples) < 4:
             raise InputError(

@@ -60,3 +60,8 @@ class Provenance(Strict):
     references: dict[str, Reference] = Field(default_factory=dict)
     method: dict[str, str] = Field(default_factory=dict)
     relaxed: bool | None = None
+
+    def reference_of(self, target: str) -> Reference:
+        """A spreadsheet's user may have changed the letter case of the column."""
+        folded = {name.casefold(): reference for name, reference in self.references.items()}
+        return self.references.get(target) or folded.get(target.casefold(), Reference())

@@ -15,7 +15,8 @@ from sabatier.core.parallel import Progress
 from sabatier.io.dataset import LABELS, STRUCTURES
 from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.formulas.columns import matches, position
-from sabatier.learning.identity import with_adsorbates, with_groups
+from sabatier.learning.groups import with_groups
+from sabatier.learning.identity import with_adsorbates
 from sabatier.learning.sources import Input, Opened, open_data
 from sabatier.structures.builders.candidates import Role
 

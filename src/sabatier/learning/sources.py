@@ -83,13 +83,17 @@ class Opened:
                 yield row, frame
             return
         ids = self.labels["id"].tolist()
-        waiting = {name: row for row, name in enumerate(ids)}
+        waiting, wanted = {name: row for row, name in enumerate(ids)}, set(ids)
         for position, frame in enumerate(frames):
             if "id" not in frame.info and position >= len(ids):
                 raise InputError(f"{self.name} has more structures than labels. Give each structure its id.")
             name = frame.info["id"] if "id" in frame.info else ids[position]
             if name in waiting:
                 yield waiting.pop(name), frame
+            elif name in wanted:
+                raise InputError(
+                    f"{self.name} has two structures with the id {name!r}. Rename or remove one."
+                )
         if waiting:
             raise InputError(
                 f"{self.name} has no structure for {listing(waiting)}. Add them, or delete the rows."
@@ -119,7 +123,12 @@ def open_data(data: Input, targets: Sequence[str]) -> Opened:
         path = EXAMPLES / path
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a data-set folder, a structure file or a table.")
-    if path.is_dir() or path.name in (LABELS, DOS):
+    # The labels beside a data set's structures tell what they are, and whether they are relaxed.
+    if (
+        path.is_dir()
+        or path.name in (LABELS, DOS)
+        or (path.name == STRUCTURES and path.with_name(LABELS).exists())
+    ):
         return _folder(path if path.is_dir() else path.parent, targets)
     if path.suffix.lower() in _TABLES:
         return Opened(str(path), _labels(Source.read(path), targets))

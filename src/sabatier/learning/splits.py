@@ -14,6 +14,8 @@ MANY_GROUPS = 400  # with more, a quarter of them is enough to calibrate on
 FEW_HELD_ROWS = 25
 WANTED_HELD_ROWS = 500
 MOST_GIVEN_FOLDS = 20
+UNTESTED = np.iinfo(np.int32).min  # the fold of rows that are only trained on
+_TRAINING_WORDS = ("train", "training", "val", "valid", "validation")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,10 @@ def plan(rows: Rows, groups: Rows, members: int, *, quick: bool, spare: bool, se
 
 
 def assign_folds(examples: Examples, split: str, folds: int, seed: int) -> Rows:
-    """Return each row's fold. A column of a few whole numbers is taken as the folds, any other as groups."""
+    """Return each row's fold.
+
+    A column gives the folds if it has a few whole numbers, or train and test; otherwise, groups.
+    """
     if folds < 2:
         raise InputError(f"{folds} folds leave nothing to test on. Give 2 or more.")
     if split == "random":
@@ -83,4 +88,7 @@ def assign_folds(examples: Examples, split: str, folds: int, seed: int) -> Rows:
         )
     if pd.api.types.is_numeric_dtype(column) and (column % 1 == 0).all() and groups.max() < MOST_GIVEN_FOLDS:
         return column.to_numpy(np.intp)
+    words = column.astype("str").str.lower()
+    if (is_test := words == "test").any() and words[~is_test].isin(_TRAINING_WORDS).all():
+        return np.where(is_test, 0, UNTESTED)
     return shuffled(groups, seed) % folds

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load
 
 from sabatier.core.errors import InputError, listing
-from sabatier.core.files import StrPath
+from sabatier.core.files import MANIFEST, StrPath
 from sabatier.core.json_text import to_json
 from sabatier.core.toml_file import validate
 from sabatier.io.dataset import DOS, LABELS, STRUCTURES
@@ -48,7 +49,7 @@ def find_model(model: StrPath) -> Path:
     raise InputError(f"The model {model} {what}. Give a folder that `sabatier train` wrote{others}.")
 
 
-def check_out(out: StrPath | None, *, is_model: bool) -> None:
+def check_out(out: StrPath | None, *, is_model: bool, inputs: Iterable[object] = ()) -> None:
     """Refuse a folder before the work begins. Results would replace the data or model of an earlier run."""
     if out is None:
         return
@@ -62,6 +63,11 @@ def check_out(out: StrPath | None, *, is_model: bool) -> None:
     for name, what in others.items():
         if Path(out, name).exists():
             raise InputError(f"{out} holds {what}, which will not be replaced. Choose another --out.")
+    for path in (Path(given).resolve() for given in inputs if isinstance(given, str | os.PathLike)):
+        # New results replace the earlier ones in their folder, of which an input may be one.
+        is_at_risk = Path(out, MANIFEST).exists() and path.is_relative_to(Path(out).resolve())
+        if is_at_risk or path == Path(out).resolve():
+            raise InputError(f"{out} holds the input {path.name}, so it is left alone. Choose another --out.")
 
 
 def write_files(folder: Path, record: Record, states: Sequence[State], extras: Mapping[str, State]) -> None:
@@ -83,10 +89,11 @@ def read_folder(folder: Path) -> tuple[Record, tuple[State, ...], dict[str, Stat
         content = json.loads(path.read_bytes())
         stated = int(content.pop("format"))
         checksums = dict(content.pop("checksums")) if stated == FORMAT else {}
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path} is damaged ({type(error).__name__}: {error}). {_AGAIN}") from error
     if stated != FORMAT:
-        raise InputError(f"{path} has format {stated}, and this release reads {FORMAT}. Upgrade sabatier.")
+        cure = "Upgrade sabatier." if stated > FORMAT else _AGAIN
+        raise InputError(f"{path} has format {stated}, and this release reads {FORMAT}. {cure}")
     record = validate(content, Record, f"{path} is damaged")
     if checksums.get(RECORD, _checksum(content)) != _checksum(content):
         raise InputError(f"{path} is damaged: its settings no longer match their checksum. {_AGAIN}")

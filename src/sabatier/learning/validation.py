@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sabatier.core.errors import InputError
 from sabatier.learning.ensemble import Ensemble, checked, kind_means
@@ -19,15 +20,17 @@ from sabatier.learning.splits import shuffled
 CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
 # Plans an ensemble on some rows, with or without intervals.
 Planner = Callable[[Rows, bool], Ensemble]
+Point = dict[str, object]  # of a learning curve
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """The fold of each row, and those of them that are tested."""
+    """The fold of each row, the folds that are tested, and the rows of those that may be."""
 
     problem: Problem
     of_rows: Rows
     tested: Sequence[int]
+    is_testable: NDArray[np.bool_]
 
     def predictions(self, plan: Planner, runner: Runner, intervals: bool) -> tuple[pd.DataFrame, list[Model]]:
         """Return each labelled point of the tested folds, as predicted by a model trained on the others."""
@@ -38,22 +41,26 @@ class Folds:
             tables.append(table if intervals else table.drop(columns=["low", "high"]))
         return pd.concat(tables).sort_index(kind="stable").reset_index(drop=True), models
 
-    def curve(self, plan: Planner, runner: Runner, sizes: Sequence[int] | None, units: Rows) -> pd.DataFrame:
+    def curve_sizes(self, wanted: Sequence[int] | None) -> list[int]:
+        """Return the numbers of training rows that are wanted, or else a half, a quarter and so on."""
+        most = min(len(self._training_rows(fold)) for fold in self.tested)
+        if wanted is None:
+            wanted = [size for share in CURVE_SHARES if (size := round(share * most)) >= FEWEST_LABELS]
+        if wrong := [size for size in wanted if not FEWEST_LABELS <= size <= most]:
+            raise InputError(f"A fold cannot train on {wrong[0]:,} rows. Give {FEWEST_LABELS} to {most:,}.")
+        return sorted(set(wanted))
+
+    def curve(self, plan: Planner, runner: Runner, sizes: Sequence[int], units: Rows) -> list[Point]:
         """Return the errors with fewer training rows, which are taken a whole one of `units` at a time."""
         orders = [rows[np.argsort(shuffled(units[rows], fold), kind="stable")] for fold, rows in self._each()]
-        most = min(map(len, orders))
-        if sizes is None:
-            sizes = [size for share in CURVE_SHARES if (size := round(share * most)) >= FEWEST_LABELS]
-        if wrong := [size for size in sizes if not FEWEST_LABELS <= size <= most]:
-            raise InputError(f"A fold cannot train on {wrong[0]:,} rows. Give {FEWEST_LABELS} to {most:,}.")
-        ensembles = [plan(np.sort(order[:size]), False) for size in sorted(sizes) for order in orders]
+        ensembles = [plan(np.sort(order[:size]), False) for size in sizes for order in orders]
         fitted = zip(ensembles, _models(ensembles, runner), strict=True)
         points = []
-        for size in sorted(sizes):
+        for size in sizes:
             pairs = zip(self.tested, islice(fitted, len(orders)), strict=True)
             table = pd.concat(self._tested(fold, ensemble.rows, model) for fold, (ensemble, model) in pairs)
             points += curve_points(table, size)
-        return pd.DataFrame(points)
+        return points
 
     @property
     def training_size(self) -> int:
@@ -71,7 +78,7 @@ class Folds:
         return rows
 
     def _tested(self, fold: int, trained: Rows, model: Model) -> pd.DataFrame:
-        problem, rows = self.problem, np.flatnonzero(self.of_rows == fold)
+        problem, rows = self.problem, np.flatnonzero((self.of_rows == fold) & self.is_testable)
         examples, seen, points = problem.examples[rows], problem.points(trained), problem.points(rows)
         table, kinds = model.table(examples, problem.features[rows]), examples.kinds
         checked(table["prediction"].to_numpy(), problem)
@@ -89,7 +96,7 @@ class Folds:
         return table.set_axis(np.repeat(points, each)).dropna(subset="computed")
 
 
-def curve_points(table: pd.DataFrame, rows: int) -> list[dict[str, object]]:
+def curve_points(table: pd.DataFrame, rows: int) -> list[Point]:
     return [
         {
             "target": name,
@@ -102,9 +109,7 @@ def curve_points(table: pd.DataFrame, rows: int) -> list[dict[str, object]]:
 
 
 def _models(ensembles: Sequence[Ensemble], runner: Runner) -> Iterator[Model]:
-    """All fits go to the workers together, unless tuning gave the folds different settings."""
-    if len({id(ensemble.problem) for ensemble in ensembles}) > 1:
-        yield from (each.model(runner.states(each.problem, each.fits)) for each in ensembles)
-    elif ensembles:
+    """The fits of all ensembles go to the workers together."""
+    if ensembles:
         states = runner.states(ensembles[0].problem, [fit for each in ensembles for fit in each.fits])
         yield from (each.model(islice(states, len(each.parts))) for each in ensembles)

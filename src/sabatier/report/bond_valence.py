@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from ase.data import atomic_numbers, covalent_radii
 from matplotlib.axes import Axes
@@ -10,11 +11,13 @@ from matplotlib.figure import Figure
 from sabatier.chemistry.elements import element_descriptors
 from sabatier.learning.learner import State
 from sabatier.learning.models.bond_valence import bond_table
+from sabatier.report.figures.canvas import Style
 from sabatier.report.plot import DOUBLE_COLUMN, Plot, journal_style
 from sabatier.report.typography import printable
 
 MOST_NEIGHBOURS = 30
 _LOOSEST = 1.0  # Å beyond the covalent radii
+_NAME_SIZE = 0.04  # as a share of a panel
 _SIGNS = {1: ("^", "#b2182b", "raises"), -1: ("v", "#2166ac", "lowers")}
 
 
@@ -49,7 +52,7 @@ def bond_valence_plot(states: Sequence[State], targets: Sequence[str], element: 
                 axes.set_xlabel(label.format(names[1]))
             else:
                 points["x"] = element_descriptors("column")[[atomic_numbers[name] for name in common], 0]
-                axes.set_xlabel("Group of the neighbour")
+                axes.set(xlabel="Group of the neighbour", xticks=range(1, 19, 2))
             axes.set_ylabel(label.format(names[0]))
             _draw(axes, points, names[0])
         axes.axhline(0, color="0.7", linewidth=0.6, zorder=0)
@@ -68,6 +71,13 @@ def _draw(axes: Axes, points: pd.DataFrame, target: str) -> None:
     for sign, (marker, colour, verb) in _SIGNS.items():
         part = points[points["sign"] == sign]
         axes.plot(part["x"], part["y"], marker, color=colour, markersize=4, label=f"{verb} {target}")
-    for symbol, x, y in zip(points.index, points["x"], points["y"], strict=True):
-        axes.annotate(symbol, (x, y), xytext=(3, 1), textcoords="offset points", fontsize=6.5)
     axes.margins(0.08)
+    places = points[["x", "y"]].sort_values("y")
+    size = np.ptp(places.to_numpy(), axis=0) * _NAME_SIZE if len(places) else 0
+    taken: dict[int, list[np.ndarray]] = {1: [], -1: []}
+    for symbol, place in zip(places.index, places.to_numpy(), strict=True):
+        # A name goes to the right or, if that is more crowded, to the left.
+        side = min(taken, key=lambda side: sum((abs(place - other) <= size).all() for other in taken[side]))
+        taken[side].append(place)
+        align: Style = {"ha": "left" if side == 1 else "right", "va": "center", "fontsize": 6.5}
+        axes.annotate(str(symbol), place, xytext=(3 * side, 0), textcoords="offset points", **align)

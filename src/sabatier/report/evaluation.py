@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from sabatier.learning.model import Model
+from sabatier.learning.reading import USUAL_TARGET
 from sabatier.learning.scores import scores
 from sabatier.report.bond_valence import bond_valence_plot
 from sabatier.report.figures.canvas import BLUE, GREY, ORANGE, Style
@@ -32,7 +33,8 @@ def evaluation_plots(
             continue
         # A target's name may be any text, which a file's name may not.
         end = f"-{index + 1}-{re.sub(r'[^A-Za-z0-9_]+', '-', target)[:40]}" * (len(model.targets) > 1)
-        name = printable(target, 26)
+        is_energy = target == USUAL_TARGET or model.record.targets[index].reference.energies is not None
+        name = printable(target, 26) + " (eV)" * is_energy
         plots.append(parity_plot(points, name, end))
         if points["kind"].nunique() > 1:
             plots += [parity_panels(points, name, kind, end), errors_plot(points, name, kind, end)]
@@ -66,7 +68,7 @@ def parity_panels(points: pd.DataFrame, target: str, kind: str, end: str) -> Plo
     for place, (name, part) in enumerate(shown.groupby("kind"), start=1):
         axes = figure.add_subplot(down, across, place)
         _parity(axes, part)
-        axes.set_title(f"{printable(name, 14)}: MAE {scores(part)['mae']:.2g}")
+        axes.set_title(f"{printable(name, 14)}: MAE {scores(part)['mae']:#.2g}")
     figure.supxlabel(f"Computed {target}", size=8)
     figure.supylabel(f"Predicted {target}", size=8)
     caption = f"The commonest {kind}s, each on its own scale. Orange points are out of domain."
@@ -91,7 +93,8 @@ def distributions_plot(points: pd.DataFrame, target: str, end: str) -> Plot:
     """Draw two histograms back to back for each element, since a parity plot mostly shows the element."""
     shown = _commonest(points, MOST_KINDS)
     order = shown.groupby("kind")["computed"].median().sort_values().index
-    edges = np.histogram_bin_edges(shown[["computed", "prediction"]].to_numpy(), 80)
+    bins = int(np.clip(shown["kind"].value_counts().median(), 20, 80))  # more would be mostly empty
+    edges = np.histogram_bin_edges(shown[["computed", "prediction"]].to_numpy(), bins)
     figure = Figure(
         figsize=(max(SINGLE_COLUMN, DOUBLE_COLUMN * len(order) / MOST_KINDS), 3), layout="constrained"
     )
@@ -110,7 +113,9 @@ def distributions_plot(points: pd.DataFrame, target: str, end: str) -> Plot:
         tables.append(pd.DataFrame({"element": element, "from": edges[:-1], "to": edges[1:]} | counts))
     axes.set_xticks(range(len(order)), list(order))
     axes.set(ylabel=target, xlim=(-0.6, len(order) - 0.4))
-    axes.legend(loc="upper left")
+    axes.set_axisbelow(True)
+    axes.grid(axis="x", color="0.9", linewidth=0.4)
+    figure.legend(loc="outside upper right", ncols=2)
     caption = "Computed and predicted values of the commonest elements, each scaled to its own peak."
     return Plot(f"distributions{end}", figure, pd.concat(tables), caption)
 

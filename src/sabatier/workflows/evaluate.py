@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,11 +13,12 @@ from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
 from sabatier.core.parallel import Progress
 from sabatier.io.csv_output import write_csv
+from sabatier.learning.examples import Rows
 from sabatier.learning.fits import Runner, work_folder
 from sabatier.learning.model import Model
 from sabatier.learning.reading import Data, Targets
 from sabatier.learning.scores import scores
-from sabatier.learning.splits import assign_folds
+from sabatier.learning.splits import UNTESTED, assign_folds
 from sabatier.learning.store import check_out
 from sabatier.learning.validation import Folds, curve_points
 from sabatier.workflows.train import Recipe
@@ -143,50 +145,61 @@ def evaluate(
     """Train as `train` does on all folds but one, and predict that one, for each fold in turn.
 
     Args:
-        split: `grouped`, `random`, or a column: of fold numbers, or of anything else to hold out whole.
+        split: `grouped`, `random`, or a column: of fold numbers, train and test, or values to hold out whole.
         only_folds: Test just these, which are numbered from 0 or as the column numbers them.
         intervals: Without them, every member trains on all of a fold's training rows.
         learning_curve: Also train on fewer rows: a half, a quarter and so on, or as many as are listed.
         out: The folder for the results. With it, an interrupted evaluation goes on where it stopped.
         work: Stands in for `out` as the place beside which unfinished work is kept.
     """
-    check_out(out, is_model=False)
-    recipe = Recipe.of(labelled(data, target), model, preset, settings, members, seed, tune, start)
+    check_out(out, is_model=False, inputs=[data])
+    if out is not None:
+        from sabatier.report.plot import checked_formats
+
+        figures = checked_formats(figures)
+    recipe = Recipe.of(labelled(data, target), model, preset, settings, members, seed, tune, start, workers)
     problem = recipe.problem
-    of_rows = assign_folds(problem.examples, split, folds, seed)
-    known = np.unique(of_rows).tolist()
-    if unknown := sorted(set(only_folds or ()) - set(known)):
-        raise InputError(f"There is no fold {unknown[0]}. Choose from: {listing(known, most=20)}.")
-    parts = Folds(problem, of_rows, sorted(set(only_folds or known)))
+    units = np.arange(len(problem.groups)) if split == "random" else problem.groups
+    parts = _folds(recipe, assign_folds(problem.examples, split, folds, seed), only_folds, units)
+    sizes = parts.curve_sizes(None if learning_curve is True else learning_curve or ())
     with work_folder(work or out) as unfinished:
         runner = Runner(unfinished, workers, progress)
-        predictions, models = parts.predictions(
-            lambda rows, on: recipe.ensemble(rows, runner, on), runner, intervals
-        )
+        predictions, models = parts.predictions(partial(recipe.ensemble, runner), runner, intervals)
         curve = None
         if learning_curve:
-            plain = replace(recipe, tune=False)
-            sizes = None if learning_curve is True else learning_curve
-            units = np.arange(len(of_rows)) if split == "random" else problem.groups
-            curve = parts.curve(lambda rows, on: plain.ensemble(rows, runner, on), runner, sizes, units)
-            curve = pd.concat(
-                [curve, pd.DataFrame(curve_points(predictions, parts.training_size))], ignore_index=True
-            )
-        notes = [*problem.examples.notes, *_cautions(problem.groups, of_rows, recipe)]
+            fewer = parts.curve(partial(replace(recipe, tune=False).ensemble, runner), runner, sizes, units)
+            curve = pd.DataFrame([*fewer, *curve_points(predictions, parts.training_size)])
+        notes = [*problem.examples.notes, *_cautions(parts)]
         result = Evaluation(split, predictions, models, curve, notes)
         if out is not None:
             result.write(out, figures=figures)
     return result
 
 
+def _folds(recipe: Recipe, of_rows: Rows, wanted: Sequence[int] | None, units: Rows) -> Folds:
+    """Test nothing of the `units` that a model to start from was trained on."""
+    is_testable = of_rows != UNTESTED
+    if recipe.start:
+        is_testable &= ~np.isin(units, units[recipe.start.has_seen(recipe.problem.marks)])
+    if not (known := np.unique(of_rows[is_testable]).tolist()):
+        raise InputError(
+            f"{recipe.problem.examples.source}: the model to start from was trained on these rows, so they "
+            "cannot test it. Drop --from, or give new materials."
+        )
+    if unknown := sorted(set(wanted or ()) - set(known)):
+        raise InputError(f"There is no fold {unknown[0]}. Choose from: {listing(known, most=20)}.")
+    return Folds(recipe.problem, of_rows, sorted(set(wanted or known)), is_testable)
+
+
 def _with_baseline(points: pd.DataFrame) -> dict[str, float]:
     return scores(points) | {"baseline_mae": scores(points, "baseline")["mae"]}
 
 
-def _cautions(groups: np.ndarray, folds: np.ndarray, recipe: Recipe) -> Iterable[str]:
-    if (pd.Series(folds).groupby(groups).nunique() > 1).any():
+def _cautions(folds: Folds) -> Iterable[str]:
+    problem = folds.problem
+    if (pd.Series(folds.of_rows).groupby(problem.groups).nunique() > 1).any():
         yield "This split puts rows of one group on both sides, so errors on new materials will be larger."
-    if recipe.start and (count := recipe.start.has_seen(recipe.problem.marks).sum()):
-        yield f"These errors are too low, since the model to start from was trained on {count:,} of the rows."
-    if recipe.problem.examples.provenance.relaxed and recipe.problem.learner.reads_geometry:
+    if count := np.sum(~folds.is_testable & (folds.of_rows != UNTESTED)):
+        yield f"{count:,} rows are not tested, since the model to start from has seen them or their group."
+    if problem.needs_relaxed:
         yield "The structures are relaxed ones, which a screen without DFT does not have."

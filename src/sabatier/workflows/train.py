@@ -57,14 +57,15 @@ def train(
         method: The DFT settings, such as {"functional": "PBE"}.
         relaxed: Whether the structures are relaxed ones. Like the last two, it replaces what `data` says.
         out: The folder to save it in. With it, an interrupted training goes on where it stopped.
+        workers: The number of processes. By default a long job uses several, or your Dask client.
     """
-    check_out(out, is_model=True)
+    check_out(out, is_model=True, inputs=(data, start.folder if isinstance(start, Model) else start))
     examples = stated(labelled(data, target), reference, method, relaxed)
-    recipe = Recipe.of(examples, model, preset, settings, members, seed, tune, start)
+    recipe = Recipe.of(examples, model, preset, settings, members, seed, tune, start, workers)
     folder = None if out is None else Path(out)
     with work_folder(folder) as work:
         runner = Runner(work, workers, progress)
-        ensemble = recipe.ensemble(np.arange(len(recipe.problem.examples)), runner)
+        ensemble = recipe.ensemble(runner, np.arange(len(recipe.problem.examples)))
         trained = ensemble.model(runner.states(ensemble.problem, ensemble.fits))
         if folder:
             trained.save(folder)
@@ -98,14 +99,17 @@ class Recipe:
         seed: int,
         tune: bool | int,
         start: StrPath | Model | None,
+        workers: int | None,
     ) -> "Recipe":
+        if tune < 0:
+            raise InputError(f"{tune} trials cannot be made. Give 1 or more.")
         if start is None:
             name, notes = (model, []) if model else default_model(examples)
-            problem = pose(replace(examples, notes=(*examples.notes, *notes)), name, preset, settings)
+            problem = pose(examples.noted(*notes), name, preset, settings, workers=workers)
             return cls(problem, members, seed, tune, None, frozenset(settings or ()))
         parent = load_model(start)
         _check_parent(parent, examples, model, tune)
-        problem = pose(examples, parent.name, preset, settings, parent.record.settings)
+        problem = pose(examples, parent.name, preset, settings, parent.record.settings, workers)
         try:
             problem.learner.predict(parent.states[0], problem.features[np.arange(1)])
         except (RuntimeError, ValueError, KeyError) as error:
@@ -117,7 +121,7 @@ class Recipe:
             problem, len(parent.states) if members is None else members, seed, False, parent, frozenset()
         )
 
-    def ensemble(self, rows: Rows, runner: Runner, intervals: bool = True) -> Ensemble:
+    def ensemble(self, runner: Runner, rows: Rows, intervals: bool = True) -> Ensemble:
         planned = Ensemble.on(
             self.problem,
             rows,

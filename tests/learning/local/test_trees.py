@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import sabatier
 from sabatier import InputError
 from sabatier.learning.learner import Fitting
 from sabatier.learning.local.listed import listed_environment
@@ -96,3 +97,11 @@ def test_published_energies_are_learned_from_structures(shared):
     error, importances = held_out(read_examples(shared / "structures" / "tinnet-oh", "energy_ads"))
     assert error < 0.2
     assert next(iter(importances)).startswith(("shell1", "site_difference"))
+
+
+def test_an_adsorbate_that_hovers_is_out_of_domain_even_if_no_tree_reads_its_distance():
+    slabs = synthetic.adsorption()
+    model = sabatier.train(slabs, model="trees", settings={"trees": 1, "leaves": 2})
+    lifted = slabs.structures[0].copy()
+    lifted.positions[8:, 2] += 0.8
+    assert model.predict([slabs.structures[0], lifted])["in_domain"].tolist() == [True, False]

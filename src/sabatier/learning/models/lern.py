@@ -42,6 +42,7 @@ class LernSettings(Training):
 
 class Lern(NetworkLearner[LernSettings, Arrays]):
     settings_type = LernSettings
+    slow_features = True
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "published": {
             "layout": "resnet34",

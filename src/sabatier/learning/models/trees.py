@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 EMBEDDED = 32  # the most important features, by which the distance from the training rows is measured
 FINE_TUNING_TREES = 0.25  # of the usual number
+_BOND = "shell1_min_distance"
+_BOND_MARGIN = 150  # in the steps of a coarse feature, about 15 % past the bonds in training
 
 
 class TreesSettings(Descriptors):
@@ -40,6 +42,7 @@ class Trees(Learner[TreesSettings, Arrays]):
     settings_type = TreesSettings
     members = 1
     quick = True
+    slow_features = True
     can_fine_tune = True
 
     @classmethod
@@ -88,6 +91,9 @@ class Trees(Learner[TreesSettings, Arrays]):
             state[f"trees{target}"] = np.frombuffer(booster.model_to_string().encode(), np.uint8).copy()
             gains += booster.feature_importance("gain")
         state["importances"] = gains / (gains.sum() or 1)
+        if self.settings.reads == "structures":
+            bonds = table[:, self.settings.names.index(_BOND)]
+            state["bonds"] = np.array([bonds.min() - _BOND_MARGIN, bonds.max() + _BOND_MARGIN])
         return state | _embedding(table, state["importances"])
 
     def predict(self, state: State, features: Arrays) -> Floats:
@@ -96,8 +102,13 @@ class Trees(Learner[TreesSettings, Arrays]):
         return np.asarray(np.array(standard).T * state["scale"] + state["center"])
 
     def embed(self, state: State, features: Arrays) -> Floats:
-        chosen = _table(state, features)[:, state["embedded"]]
-        return np.nan_to_num((chosen - state["embedded_center"]) * state["embedded_scale"]).astype(float)
+        """The last coordinate marks an adsorbate that hovers, which the leading features may well miss."""
+        table = _table(state, features)
+        embedded = (table[:, state["embedded"]] - state["embedded_center"]) * state["embedded_scale"]
+        if "bonds" in state:
+            bonds = table[:, self.settings.names.index(_BOND)]
+            embedded = np.column_stack([embedded, bonds - bonds.clip(*state["bonds"])])
+        return np.nan_to_num(embedded).astype(float)
 
     def importances(self, state: State) -> dict[str, float]:
         """Return each feature's share of the fall in the loss, largest first."""

@@ -33,6 +33,7 @@ RIVALS = {
     ("band-center", ""): {},
     ("trees", "band moments"): {"reads": "dos"},
     ("trees", "structure only"): {"reads": "structures"},
+    ("graph", "structure only"): {},
     ("dos-kernel", "DOS only"): {"structure": False},
     ("dos-kernel", "DOS and structure"): {"structure": True},
 }

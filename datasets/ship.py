@@ -24,7 +24,7 @@ from sabatier.learning.sources import EXAMPLES
 from sabatier.learning.store import SHIPPED
 
 SITES = {"top": 1, "bridge": 2, "fcc": 3}
-SINGLE_ATOMS = ("Fe", "Co", "Ni", "Cu", "Cr")
+SINGLE_ATOMS = ("Cr", "Mn", "Fe", "Co", "Ni", "Cu", "Ru", "Rh", "Pd", "Ir")
 OUR_DOS = """The DOS is that of the bare, unrelaxed {what}, computed for this project with GPAW and PBE as
 datasets/README.md describes. Another code projects in another way, so its rows are marked out of domain."""
 ALLOYS = f"""Adsorption energies on close-packed surfaces of Ag, Al, Au, Cu, Ir, Mo, Pd, Pt, Re, Rh, Ru, Sc,

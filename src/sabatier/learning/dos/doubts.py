@@ -48,7 +48,7 @@ def _of_rows(settings: DosInput, raw: Densities, layout: DosLayout) -> list[list
     cut = (starts > low + MARGIN) & (first > ABRUPT * total.max(axis=1))
     short = cut | (ends < min(settings.reach, high) - MARGIN)
     inside = (layout.energy >= low) & (layout.energy <= high)
-    has_gaps = (~np.isfinite(raw) & inside).any(axis=(1, 2))
+    has_gaps = np.asarray((~np.isfinite(raw) & inside).any(axis=(1, 2)))
     slots = np.array([1 + (parse_channel(name).atom or 0) for name in layout.channels])
     atoms = (dos.any(axis=2) * slots).max(axis=1)
     magnetic = np.zeros(len(dos), dtype=bool) if settings.polarised else spin_excess(dos, layout)

@@ -7,6 +7,7 @@ A task is one adsorbate and target. B is learned, so tasks share what scaling re
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
@@ -120,9 +121,9 @@ class Evidence:
             except np.linalg.LinAlgError:  # a trial step went so far that round-off won
                 return HOPELESS, trial - parameters
             total = sum(part[0] for part in parts) + trial @ trial / 2
-            return total / count, (sum(part[1] for part in parts) + trial) / count
+            return float(total) / count, (sum(part[1] for part in parts) + trial) / count
 
-        options = {"maxiter": steps, "maxfun": steps + 5, "ftol": 1e-5, "maxcor": 30}
+        options: Any = {"maxiter": steps, "maxfun": steps + 5, "ftol": 1e-5, "maxcor": 30}
         bounds = [(-6.0, 6.0)] * len(parameters)
         return np.asarray(
             minimize(cost, parameters, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x

@@ -64,7 +64,7 @@ class Overlaps:
         cells = np.diff(np.concatenate([grid[:1], (grid[:-1] + grid[1:]) / 2, grid[-1:]]))
         apart = (grid[:, None] - self.probes["energy"].to_numpy()) / self.probes["width"].to_numpy()
         shapes = np.where(self.probes["kind"] == "below", ndtr(-apart), np.exp(-(apart**2) / 2))
-        return resampling(energy, grid) @ (cells[:, None] * shapes)
+        return np.asarray(resampling(energy, grid) @ (cells[:, None] * shapes))
 
     def pooling(self, channels: tuple[str, ...], source: str) -> tuple[Floats, Floats]:
         """Return [spin × band, channel], which sums over atoms, and [atom, channel], which finds them."""

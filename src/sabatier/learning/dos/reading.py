@@ -141,7 +141,7 @@ def raw_blocks(dos: Densities) -> Iterator[Densities]:
 
 def extent(dos: Densities, energy: Floats) -> tuple[Floats, Floats]:
     """Return the lowest and the highest energy at which each row has states, or NaN if it has none."""
-    filled = dos.any(axis=1)
+    filled = np.asarray(dos.any(axis=1))
     empty = np.where(filled.any(axis=1), 0, np.nan)
     return energy[filled.argmax(axis=1)] + empty, energy[::-1][filled[:, ::-1].argmax(axis=1)] + empty
 

@@ -20,7 +20,7 @@ def weight_prior(x: Floats, columns: pd.DataFrame, freedom: float = 1.0) -> tupl
     """
     variance = x.var(axis=0)
     varies = variance > 1e-10 * (1 + np.square(x).mean(axis=0))
-    blocks = columns.groupby(["band", "kind"], sort=False).ngroup().to_numpy()
+    blocks = columns.groupby(["band", "kind"], sort=False).ngroup().to_numpy(dtype=np.intp)
     totals = np.bincount(blocks, variance * varies)
     share = np.where(varies, totals[blocks], 1.0) * max(np.count_nonzero(totals), 1)
     energy = columns["energy"].to_numpy(dtype=float)

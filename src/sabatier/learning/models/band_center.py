@@ -60,7 +60,7 @@ class BandCenter(DosLearner[Settings, Arrays]):
         return np.asarray(mean + slope * np.nan_to_num(features.named["center"][:, None] - middle))
 
     def embed(self, state: State, features: Arrays) -> Floats:
-        return np.nan_to_num(features.named["center"][:, None])
+        return np.asarray(np.nan_to_num(features.named["center"][:, None]))
 
 
 def _line(centers: Floats, values: Floats) -> tuple[float, float, float]:

@@ -24,6 +24,7 @@ __all__ = [
     "read_dos",
     "run",
     "screen",
+    "site_descriptors",
     "stability",
     "suggest",
     "train",
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from sabatier.workflows.predict import predict
     from sabatier.workflows.run import run
     from sabatier.workflows.screen import check, screen
+    from sabatier.workflows.site_descriptors import site_descriptors
     from sabatier.workflows.stability import stability
     from sabatier.workflows.suggest import suggest
     from sabatier.workflows.train import load_model, train
@@ -65,6 +67,7 @@ _HOMES = {
     "read_dos": "io.dos",
     "run": "workflows.run",
     "screen": "workflows.screen",
+    "site_descriptors": "workflows.site_descriptors",
     "stability": "workflows.stability",
     "suggest": "workflows.suggest",
     "train": "workflows.train",

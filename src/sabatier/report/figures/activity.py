@@ -37,6 +37,13 @@ def activity_plots(catalysts: Catalysts) -> list[Plot]:
     return plots
 
 
+def ranked_note(catalysts: Catalysts, points: pd.DataFrame) -> str:
+    """Say what a figure of the ranked catalysts leaves out."""
+    if len(points) < len(catalysts.ranked):
+        return sample_note(catalysts, points)
+    return f"Set apart, and not drawn: {len(catalysts.set_apart):,}." if len(catalysts.set_apart) else ""
+
+
 def draw_by_activity(canvas: Canvas, axes: Axes, catalysts: Catalysts, points: pd.DataFrame) -> pd.DataFrame:
     """Colour the points by their overpotential, and name the best."""
     points = points.assign(value=catalysts.ranking["overpotential"])
@@ -65,7 +72,7 @@ def activity_map(catalysts: Catalysts, points: pd.DataFrame) -> Plot:
         "Activity over two descriptors.",
         f"Each ranked catalyst has its own overpotential, at its {printable(across, 60)} and "
         f"{printable(up, 60)}. Nothing is fitted.",
-        sample_note(catalysts, points),
+        ranked_note(catalysts, points),
     )
 
 
@@ -85,5 +92,5 @@ def screen_plot(catalysts: Catalysts, points: pd.DataFrame, limit: float) -> Plo
         points.rename(columns={"x": "energy_above_hull", "y": "overpotential"}),
         "Activity against the stability of the bulk.",
         f"The limits are {limit:g} V and {hull_limit:g} eV/atom.",
-        sample_note(catalysts, points),
+        ranked_note(catalysts, points),
     )

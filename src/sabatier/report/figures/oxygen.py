@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.artist import Artist
 
 from sabatier.report.catalysts import Catalysts
-from sabatier.report.figures.activity import OVERPOTENTIAL, draw_by_activity
+from sabatier.report.figures.activity import OVERPOTENTIAL, draw_by_activity, ranked_note
 from sabatier.report.figures.canvas import BLUE, INK, ORANGE, energy_label, one_panel, span
-from sabatier.report.figures.points import draw_points, name_points, point_keys, points_of, sample_note
+from sabatier.report.figures.points import draw_points, name_points, point_keys, points_of
 from sabatier.report.plot import Plot, journal_style
 from sabatier.report.typography import number
 from sabatier.screening.oxygen import (
@@ -64,7 +64,7 @@ def ideal_scaling_plot(catalysts: Catalysts) -> Plot:
         "overpotential is at least half its height above or below the ideal line, and only at the star can "
         "it be zero.",
         fitted,
-        sample_note(catalysts, points),
+        ranked_note(catalysts, points),
     )
 
 
@@ -79,9 +79,9 @@ def oxygen_volcano(catalysts: Catalysts) -> Plot:
     keys: list[Artist] = []
     for name, gap, colour in (("usual", USUAL_GAP, INK), ("ideal", ideal, ORANGE)):
         x = np.array([low, gap / 2, high])
-        keys += axes.plot(x, np.maximum(x, gap - x) - ideal / 2, color=colour, lw=0.8, label=name, zorder=4)
+        keys += axes.plot(x, np.maximum(x, gap - x) - ideal / 2, color=colour, lw=0.8, label=name)
     points = draw_points(canvas, axes, points)
-    name_points(axes, points, points.head(_NAMED))
+    name_points(axes, points, points.head(_NAMED), avoid=np.array([ideal / 2, 0]))
     canvas.legend(point_keys(points, BLUE) + keys, 3)
     return canvas.plot(
         "oxygen-volcano",
@@ -90,5 +90,5 @@ def oxygen_volcano(catalysts: Catalysts) -> Plot:
         "The lines are the overpotential that the two middle steps allow: at best "
         f"{number((USUAL_GAP - ideal) / 2)} V under the usual scaling, and zero under the ideal one. Each "
         "point is a ranked catalyst's own, from all four steps.",
-        sample_note(catalysts, points),
+        ranked_note(catalysts, points),
     )

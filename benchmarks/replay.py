@@ -22,6 +22,8 @@ from sabatier.learning.reading import read_examples
 from sabatier.report.replay import replay_plot
 from sabatier.screening.estimates import parse_estimate
 from sabatier.screening.mechanism import Mechanism
+from sabatier.screening.uncertainty import TOP
+from sabatier.workflows.campaign.record import TOLERANCE
 
 BEST, SOUGHT = 0.02, 0.8  # the share of catalysts that count as the best, and of those, the share to find
 BATCH, LONGEST = 0.01, 0.3  # shares of all calculations
@@ -86,12 +88,16 @@ def top_count(pool):
     return round(BEST * pool.shape[1])
 
 
-def by_chance(posterior, goal, done, count, random):
+def contest_for(top, posterior, goal, done, random):
     pool = posterior.pool
     # As in the ranking, a computed energy wins over the predictions of other sites.
     shown = np.where(~done & np.isin(pool.cells, pool.cells[done]), np.inf, posterior.means)
-    shortlist = np.argsort(costs_of(pool, goal, shown), kind="stable")[: top_count(pool)]
-    contest = Contest.play(posterior, goal, shortlist, np.ones_like(done), EFFORT, random)
+    shortlist = np.argsort(costs_of(pool, goal, shown), kind="stable")[:top]
+    return shortlist, Contest.play(posterior, goal, shortlist, np.ones_like(done), EFFORT, random)
+
+
+def by_chance(posterior, goal, done, count, random):
+    _, contest = contest_for(top_count(posterior.pool), posterior, goal, done, random)
     return choose(contest, ~done, np.zeros_like(done), count)
 
 
@@ -171,20 +177,52 @@ def measure(title, pool, energies, goal, seeds):
     return pd.concat(curves)
 
 
+def stop(pool, energies, goal, seed):
+    """Go on until the top ten are called settled. Return the calculations, and the true regret in V."""
+    answers, costs = [], costs_of(pool, goal, energies)
+
+    def until_settled(posterior, goal, done, count, random):
+        shortlist, contest = contest_for(TOP, posterior, goal, done, random)
+        if not contest.is_settled(TOLERANCE, ~done):
+            return choose(contest, ~done, np.zeros_like(done), count)
+        answers.append((done.sum(), costs[shortlist].max() - np.delete(costs, shortlist).min()))
+        return []
+
+    list(campaign(pool, energies, goal, until_settled, seed))
+    return answers
+
+
+def measure_stops(title, pool, energies, goal, seeds):
+    answers = [answer for seed in range(seeds) for answer in stop(pool, energies, goal, seed)]
+    counts, regrets = np.reshape(answers, (-1, 2)).T
+    found = (
+        f"{np.median(counts):,.0f} | {(regrets > TOLERANCE).sum()} | {regrets.max():.2f}"
+        if answers
+        else "| |"
+    )
+    print(f"| {title} | {len(answers)} | {found} |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=", ".join(TASKS))
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--out", type=Path, help="a folder for replay.png and replay.csv")
+    parser.add_argument("--out", type=Path, help="a folder for replay.svg and replay.csv")
+    parser.add_argument("--stops", action="store_true", help="test the rule for when to stop instead")
     arguments = parser.parse_args()
+    tasks = [TASKS[name] for name in arguments.tasks or TASKS]
+    if arguments.stops:
+        print("| Task | Settled | Calculations | Wrongly | Worst regret |")
+        for task in tasks:
+            measure_stops(task.title, *load(task, arguments.data), task.goal, arguments.seeds)
+        return
     print(
         "| Task | Calculations | Sought | suggest | greedy | random | random / suggest | Wins over greedy |"
     )
-    tasks = [TASKS[name] for name in arguments.tasks or TASKS]
     curves = [measure(task.title, *load(task, arguments.data), task.goal, arguments.seeds) for task in tasks]
     if arguments.out:
-        replay_plot(pd.concat(curves)).save(arguments.out, ["png"])
+        replay_plot(pd.concat(curves)).save(arguments.out)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Campaigns from end to end, with EMT in place of DFT."""
 
 import json
+import runpy
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -55,7 +56,7 @@ def test_the_first_ranking_is_that_of_screen(built, first_round):
 def test_a_batch_is_spread_and_comes_with_its_references(first_round):
     chosen, labels = first_round.pending, pd.read_csv(first_round.folder / "labels.csv")
     assert chosen["catalyst"].nunique() == 4
-    assert chosen["reason"].str.contains("chance to belong in the top 3").all()
+    assert chosen["reason"].str.contains("to belong in the top 3").all()
     assert set(labels["id"]) == {*chosen["id"], *(chosen["catalyst"] + "_bare"), "gas_H2"}
 
 
@@ -245,3 +246,14 @@ def test_the_command_shows_the_change_and_the_reasons(cli, campaign):
     assert (content["done"], len(content["suggestions"]), content["status"]) == (4, 5, "searching")
     assert cli("collect", campaign, "--out", "collected").status == 0
     assert set(pd.read_csv("collected/runs.csv")["status"]) == {"used"}
+
+
+def test_the_example_goes_round_with_emt(tmp_path, monkeypatch):
+    script = Path(__file__).parents[2] / "examples" / "round-trip" / "round_trip.py"
+    small_model().save(tmp_path / "model")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [str(script), "--code", "emt", "--model", "model"])
+    runpy.run_path(str(script))
+    assert pd.read_csv("campaign/suggestions.csv")["status"].tolist() == ["done"] * 2 + ["pending"] * 2
+    ranking = pd.read_csv("campaign/ranking.csv")
+    assert (ranking["limiting_potential"] - ranking["previous_limiting_potential"]).abs().max() > 0.05

@@ -65,7 +65,7 @@ def suggest(
             campaign = Campaign.open(folder, record)
         else:
             campaign, record = start(study, options, folder, workers, progress)
-        record = record.model_copy(update={"choices": Choices(**record.choices.model_dump() | given)})
+        record = record.model_copy(update={"choices": Choices.model_validate(dict(record.choices) | given)})
         return _advance(campaign, record, progress)
 
 

@@ -49,6 +49,14 @@ def test_only_another_method_gets_a_free_offset(unshifted, low, high):
     assert posterior.means[7] == results.energies[0]
 
 
+def test_before_any_result_the_errors_are_the_models():
+    pool, energies = toy_pool(model_error=0.1)
+    nothing = Results(np.zeros(0, int), energies[:0], np.zeros(0, bool), [0])
+    posterior = Surrogate.learn(pool, nothing, np.random.default_rng(0)).given(nothing)
+    assert posterior.means == pytest.approx(pool.expected)
+    assert np.median(posterior.errors) == pytest.approx(0.1, rel=0.1)
+
+
 def test_one_wild_result_does_not_spoil_the_rest():
     pool, energies = toy_pool(catalysts=100)
     results = results_of(np.arange(0, len(pool), 5), np.where(np.arange(len(pool)) == 0, -15, energies))

@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from sabatier.learning.campaign.contest import Contest
 from sabatier.learning.campaign.pool import Mask, Pool
-from sabatier.learning.examples import Rows
+from sabatier.learning.examples import Floats, Rows
 
 # What a calculation is worth beside another of the same catalyst, whose result may make it needless.
 SECOND_OF_CATALYST = 0.1
@@ -38,9 +38,11 @@ def survey(pool: Pool, untried: Mask, tried: Mask, count: int, random: Generator
     """Return sites that stand for all kinds, when nothing can be predicted yet. The adsorbates take turns."""
     untried, tried, x = untried.copy(), tried.copy(), pool.described
     gaps = np.full(len(pool), 4.0 * x.shape[1])
+    squares = np.square(x).sum(axis=1)
 
-    def closed(site: int) -> np.ndarray:
-        return np.minimum(gaps, np.square(x - x[site]).sum(axis=1))
+    def closed(site: int) -> Floats:
+        """Return each site's squared distance from the nearest chosen one, if this one is chosen too."""
+        return np.asarray(np.clip(squares + squares[site] - 2 * (x @ x[site]), 0, gaps))
 
     for site in np.flatnonzero(tried):
         gaps = closed(site)

@@ -1,25 +1,34 @@
 """Play the ranking out in many joint draws of all energies, and count what each calculation would change."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
 from sabatier.learning.campaign.goal import HOPELESS, Goal
-from sabatier.learning.campaign.pool import Mask, Singles
+from sabatier.learning.campaign.pool import Mask, Pool, Singles
 from sabatier.learning.campaign.surrogate import Posterior
 from sabatier.learning.examples import Floats, Rows
 
 FIRST_DRAWS = 32  # of every catalyst, to find the contenders
+SMALL_RISK = 0.1
+_USUAL_SITES, _MOST_SITES = 10_000, 40_000  # of the contenders
 
 
 @dataclass(frozen=True)
 class Effort:
     """The most catalysts that are followed closely, and their draws: a multiple of `FIRST_DRAWS`."""
 
-    contenders: int = 1000
+    contenders: int
     draws: int = 1024
+
+    @classmethod
+    def suited(cls, pool: Pool, count: int) -> Self:
+        """Follow several catalysts for each of `count` calculations, as far as memory allows."""
+        sites_each = len(pool) / pool.shape[1]
+        return cls(round(np.clip(3 * count, _USUAL_SITES / sites_each, _MOST_SITES / sites_each)) + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +38,8 @@ class Contest:
     Attributes:
         wins: [catalyst, draw], whether it is in the top.
         decides: [site, draw], whether it is the most stable site of an adsorbate on its catalyst's route.
-        unseats: [site, draw], whether it also takes a computed catalyst off the shortlist.
+        unseats: [site, draw], whether it also undercuts a computed site of a shortlisted catalyst that loses.
+        unproven: [site], whether it may give a number that a shortlisted catalyst only has by prediction.
         regrets: [draw], by how many V the best catalyst off the shortlist beats the worst on it.
     """
 
@@ -39,6 +49,7 @@ class Contest:
     wins: Mask
     decides: Mask
     unseats: Mask
+    unproven: Mask
     regrets: Singles
 
     @classmethod
@@ -72,12 +83,22 @@ class Contest:
         is_begun = np.isin(pool.cells[sites], pool.cells[posterior.own == 0])
         unseats = decides & ~wins[owners] & (listed[owners] & is_begun)[:, None]
         rivals = np.vstack([costs[~listed], field[len(costs) :]]).min(axis=0, initial=HOPELESS)
-        return cls(catalysts, sites, owners, wins, decides, unseats, costs[listed].max(axis=0) - rivals)
+        unproven = decides.any(axis=1) & listed[owners] & ~is_begun
+        regrets = costs[listed].max(axis=0) - rivals
+        return cls(catalysts, sites, owners, wins, decides, unseats, unproven, regrets)
 
-    @property
+    @cached_property
     def changes(self) -> Mask:
         """[site, draw], whether its result would be a number of the true top, or unseat a false one."""
         return self.decides & self.wins[self.owners] | self.unseats
+
+    def risk(self, tolerance: float) -> float:
+        """Return the chance that a catalyst off the shortlist beats one on it by more than so many V."""
+        return float((self.regrets > tolerance + 1e-5).mean())
+
+    def is_settled(self, tolerance: float, computable: Mask) -> bool:
+        """Say whether the shortlist is computed, as far as sites are `computable`, and likely to stand."""
+        return self.risk(tolerance) <= SMALL_RISK and not (self.unproven & computable[self.sites]).any()
 
     def chances(self, count: int) -> Floats:
         """Return the chance of the top for each of all `count` catalysts."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sabatier.learning.campaign.pool import Mask, Singles
 from sabatier.learning.examples import Floats, Rows
@@ -70,10 +71,10 @@ class Goal:
         """[route, adsorbate]."""
         return np.array([self.coefficients[route].any(axis=0) for route in self.routes])
 
-    def costs(self, energies: Singles) -> tuple[Singles, Rows]:
+    def costs(self, energies: Singles) -> tuple[Singles, NDArray[np.int16]]:
         """Return the cost and route of [adsorbate, ...] energies. An infinite energy closes its routes."""
         best = np.full(energies.shape[1:], HOPELESS, np.float32)
-        routes, stalled = np.zeros(best.shape, np.intp), np.zeros(best.shape, bool)
+        routes, stalled = np.zeros(best.shape, np.int16), np.zeros(best.shape, bool)
         with np.errstate(invalid="ignore"):
             for index, (route, uses) in enumerate(zip(self.routes, self.uses, strict=True)):
                 cost = self._highest(route, energies)

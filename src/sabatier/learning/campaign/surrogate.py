@@ -20,7 +20,9 @@ LANDMARKS = 384
 FEWEST_TO_LEARN, BLOCK, MOST_BLOCKS, STEPS = 12, 400, 2, 12  # of the search for the kernel
 SPREAD = 0.6  # eV, of adsorption energies about which nothing is known
 METHOD_SCATTER = 0.1  # eV, by which two DFT methods differ from site to site, beyond an offset
-REACH = 1.0  # the distance of a usual site from the mean one, in the kernel's length
+# The distance of a usual site from the mean one, in the kernel's length: for energies, and a model's errors.
+ENERGY_REACH, MODEL_REACH = 1.0, 2.0
+MODEL_SCALE = 0.7  # in the model's error, with which all parts of the prior add up to that error
 SHARED = 0.4  # of the variance that the function misses, among the sites of one adsorbate and catalyst
 # Factors on the noise that is expected before any result. A model's errors are less smooth than energies.
 ENERGY_NOISE, MODEL_NOISE = 4.0, 25.0
@@ -87,7 +89,8 @@ class Surrogate:
         points = Points(
             pool.described[sites], np.arange(len(sites)), pool.species[sites], values, doubts[sites]
         )
-        kernel = _kernel(points[np.flatnonzero(~results.foreign)], pool.shape[0], random)
+        reach = ENERGY_REACH if np.isnan(pool.expected).mean() > 0.5 else MODEL_REACH
+        kernel = _kernel(points[np.flatnonzero(~results.foreign)], pool.shape[0], reach, random)
         basis, missed = _basis(pool, kernel, results.sites, random)
         noise = np.sqrt(missed + kernel.noise[pool.species] * doubts)
 
@@ -142,7 +145,7 @@ def _centres_and_scales(pool: Pool, results: Results) -> tuple[Floats, Floats]:
     """Move and stretch the model's energies and errors to suit the results, one adsorbate at a time."""
     is_known = _on_known_scale(pool, results)
     centres = np.nan_to_num(pool.expected)
-    scales = np.nan_to_num(np.hypot(pool.errors, METHOD_SCATTER * ~is_known), nan=SPREAD)
+    scales = np.nan_to_num(MODEL_SCALE * np.hypot(pool.errors, METHOD_SCATTER * ~is_known), nan=SPREAD)
     for species in range(pool.shape[0]):
         own, members = (pool.species[results.sites] == species) & ~results.foreign, pool.species == species
         if not own.any():
@@ -164,11 +167,11 @@ def _standardised(results: Results, centres: Floats, scales: Floats) -> Floats:
     return np.where(results.foreign, values, values.clip(-WILD, WILD))
 
 
-def _kernel(points: Points, tasks: int, random: Generator) -> Kernel:
+def _kernel(points: Points, tasks: int, reach: float, random: Generator) -> Kernel:
     weights = np.array([*FEATURES.values(), 1.5])
     families = np.vstack([FAMILIES, np.zeros(FAMILIES.shape[1])])
     design = np.column_stack([np.full(len(weights), 0.5), 0.5 * families, 0.5 * np.eye(len(weights))])
-    evidence = Evidence(np.log(REACH * weights / np.linalg.norm(weights)), design, tasks)
+    evidence = Evidence(np.log(reach * weights / np.linalg.norm(weights)), design, tasks)
     parameters = evidence.start(random)
     if len(points) >= FEWEST_TO_LEARN:
         chosen = random.permutation(len(points))[: BLOCK * MOST_BLOCKS]

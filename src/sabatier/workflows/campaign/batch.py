@@ -14,11 +14,12 @@ from sabatier.learning.campaign.pool import Mask
 from sabatier.learning.examples import Rows
 from sabatier.screening.analysis import Analysis
 from sabatier.screening.uncertainty import TOP
-from sabatier.workflows.campaign.belief import CELL, SURVEY, Belief
+from sabatier.workflows.campaign.belief import SURVEY, Belief
+from sabatier.workflows.campaign.reasons import explained
 from sabatier.workflows.campaign.record import Choices
 
 Status = Literal["surveying", "searching", "settled", "exhausted"]
-SMALL_RISK = 0.1
+_MOST_FAILURES = 3 * SURVEY  # after which the survey gives up an adsorbate that will not stay on any site
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def next_batch(
     under_way = tried & (sites["energy"].isna() & ~sites["failed"]).to_numpy()
     count = max(0, choices.count - int(under_way.sum()))
 
-    unknown = passing & (belief.evidence < SURVEY).to_numpy()
+    unknown = passing & ((belief.evidence < SURVEY) & (sites["failures"] < _MOST_FAILURES)).to_numpy()
     if (unknown & (untried | under_way)).any():
         surveyed = survey(pool, untried & unknown, tried & ~sites["failed"].to_numpy(), count, random)
         reason = "Too little is known of {} to predict it. This site is unlike the others chosen."
@@ -61,21 +62,19 @@ def next_batch(
     allowed, shortlist = _field(belief, analysis, goal, choices.top)
     if not len(shortlist):
         return Batch("exhausted")
-    contest = Contest.play(belief.posterior, goal, shortlist, allowed, Effort(), random)
-    risk = float((contest.regrets > choices.tolerance + 1e-5).mean())
-    chances = pd.Series(contest.chances(pool.shape[1]), belief.catalysts)
-    is_begun = sites.groupby(CELL)["energy"].transform("count").to_numpy() > 0
-    lacking = ((untried | under_way) & ~is_begun & np.isin(pool.catalysts, shortlist))[contest.sites]
+    contest = Contest.play(belief.posterior, goal, shortlist, allowed, Effort.suited(pool, count), random)
     status: Status = "settled"
     chosen = np.zeros(0, np.intp)
-    if risk > SMALL_RISK or (lacking & (contest.decides.mean(axis=1) > 0)).any():
+    if not contest.is_settled(choices.tolerance, untried | under_way):
         chosen = choose(contest, untried, under_way, count)
-        status = (
-            "searching" if under_way.any() or len(choose(contest, untried, under_way, 1)) else "exhausted"
-        )
+        has_more = under_way.any() or contest.changes[untried[contest.sites]].any()
+        status = "searching" if has_more else "exhausted"
     ranks = analysis.ranking.drop_duplicates("catalyst").set_index("catalyst")["rank"]
-    picks = [_explained(site, belief, contest, ranks, shortlist) for site in chosen]
-    return Batch(status, picks, belief.catalysts[shortlist].tolist(), risk, chances)
+    picks = [explained(site, belief, contest, ranks, len(shortlist)) for site in chosen]
+    chances = pd.Series(contest.chances(pool.shape[1]), belief.catalysts)
+    return Batch(
+        status, picks, belief.catalysts[shortlist].tolist(), contest.risk(choices.tolerance), chances
+    )
 
 
 def _field(belief: Belief, analysis: Analysis, goal: Goal, top: int | None) -> tuple[Mask, Rows]:
@@ -92,42 +91,3 @@ def _field(belief: Belief, analysis: Analysis, goal: Goal, top: int | None) -> t
     order = order[np.isin(order, pool.catalysts[rows])]
     # Of a few catalysts, a top ten would be all.
     return allowed, order[: top or min(TOP, -(-len(order) // 4))]
-
-
-def _explained(
-    site: int, belief: Belief, contest: Contest, ranks: pd.Series, shortlist: Rows
-) -> tuple[str, float, str]:
-    row, at = belief.table.iloc[site], np.searchsorted(contest.sites, site)
-    species, rank, top = row["adsorbate"], ranks[row["group"]], f"top {len(shortlist)}"
-    siblings = belief.table[(belief.table[CELL] == row[CELL]).all(axis=1)]
-    wins, decides, unseats = (
-        m.mean() for m in (contest.wins[contest.owners[at]], contest.decides[at], contest.unseats[at])
-    )
-    place = "Unranked" if pd.isna(rank) else f"Rank {rank:,}"
-    stable = f"This site is its most stable for {species} with {percent(decides)}"
-    if belief.is_estimated[site]:
-        place, stable = (
-            f"{place} on an estimate of {species}",
-            "This is where the estimate's source binds best",
-        )
-    elif siblings["computed"].any():
-        place += f" on a computed {species}"
-        stable = f"This site is lower still with {percent(decides)}"
-        stable += f", and unseats it with {percent(unseats)}" if unseats else ""
-    else:
-        place += f" on a predicted {species}" + (
-            "" if siblings["in_domain"].all() or pd.notna(rank) else " outside the model's domain"
-        )
-    energy = f"{row['free_energy']:z.2f} ± {row['error']:.2f} eV"
-    reason = f"{place}; {percent(wins)} to belong in the {top}. {stable} ({energy})."
-    return row["id"], round(float(contest.changes[at].mean()), 3), reason
-
-
-def percent(share: float) -> str:
-    return (
-        "under 1 % chance"
-        if share < 0.01
-        else "over 99 % chance"
-        if share > 0.99
-        else f"{100 * share:.0f} % chance"
-    )

@@ -28,7 +28,8 @@ class Belief:
     """
     Attributes:
         sites: Those of the campaign that are still in play, in the order of the `posterior`, with their
-            computed `energy`, whether that is `foreign`, and whether they are `tried` or `failed`.
+            computed `energy`, whether that is `foreign`, whether they are `tried` or `failed`, and the
+            number of `failures` of their adsorbate.
         estimates: Relations for the adsorbates that nothing predicts. For one of these the posterior holds
             the departure from its relation, whose value is the site's `base`.
     """
@@ -50,6 +51,7 @@ class Belief:
             failed=ids.isin(runs.problems.index),
             tried=ids.isin([*(s.id for s in record.suggestions), *earlier.energies.index]),
         )[~ids.isin(earlier.passed_over)]
+        sites["failures"] = sites.groupby("adsorbate")["failed"].transform("sum")
         # A failed site is given up, unless its adsorbate has no other to predict from.
         sites = sites[~sites["failed"] | sites.groupby(CELL)["failed"].transform("all")]
         estimates = _estimates(campaign, earlier)
@@ -106,7 +108,7 @@ class Belief:
         """How far the `model` and the `study`'s energies are moved, in eV, to the method of the results."""
         sites, posterior = self.sites[~self.is_estimated], self.posterior
         sources = {
-            "model": sites["expected"].dropna()[: 0 if self.like_model else None],
+            "model": sites.loc[sites["expected"].notna() & (not self.like_model), "expected"],
             "study": sites.loc[sites["foreign"], "energy"],
         }
         return {

@@ -10,9 +10,10 @@ from sabatier.core.errors import listing
 from sabatier.io.csv_output import write_csv
 from sabatier.screening.analysis import Analysis
 from sabatier.screening.findings import Finding
-from sabatier.workflows.campaign.batch import Batch, Status, percent
+from sabatier.workflows.campaign.batch import Batch, Status
 from sabatier.workflows.campaign.belief import Belief
 from sabatier.workflows.campaign.folder import Campaign
+from sabatier.workflows.campaign.reasons import chance
 from sabatier.workflows.campaign.record import FORMAT, Record, Suggestion
 from sabatier.workflows.campaign.results import Computed
 
@@ -147,7 +148,7 @@ def _verdict(batch: Batch, tolerance: float) -> str:
     if batch.risk is None:
         return "No catalyst can be ranked, and no calculation is left that could change that."
     top = f"the top {len(batch.shortlist)}"
-    risk = f"Another catalyst beats one of them by over {tolerance:g} V with {percent(batch.risk)}."
+    risk = f"Another catalyst beats one of them by over {tolerance:g} V with {chance(batch.risk)}."
     return {
         "searching": f"More runs may change {top}. {risk}",
         "settled": f"More runs are unlikely to change the answer: {top} rest on computed energies. {risk}",

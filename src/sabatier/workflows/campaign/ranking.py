@@ -14,6 +14,7 @@ from sabatier.learning.provenance import Reference
 from sabatier.screening.analysis import Analysis, analyse
 from sabatier.screening.filters import select
 from sabatier.screening.joining import join
+from sabatier.screening.mechanism import Mechanism
 from sabatier.screening.predictions import model_conversion
 from sabatier.screening.sites import table_of_sites
 from sabatier.screening.uncertainty import COVERAGE
@@ -58,14 +59,12 @@ def rank(
         table.catalysts.index[keep],
     )
     prepared = review_intake(study, intake)
-    choices = replace(
-        prepared.choices, descriptors=[s for s in prepared.choices.descriptors if s in known][:2]
-    )
+    choices = replace(prepared.choices, descriptors=[s for s in prepared.choices.descriptors if s in known])
     analysis = analyse(prepared.review, campaign.reaction, choices)
     applied = [choices.terms[name].shifts for name in dict.fromkeys(choices.applied)]
     shifts = {s: sum(term.get(s, 0.0) for term in applied) for s in analysis.mechanism.species}
     covered = campaign.reaction.covered_by(known)
-    mechanism = analysis.mechanism.of(covered, prepared.review.table.molecules, choices.ph)
+    mechanism = Mechanism.of(covered, prepared.review.table.molecules, choices.ph)
     return analysis, Goal.of(mechanism, belief.species, [e.relation for e in estimates], shifts)
 
 

@@ -1,8 +1,9 @@
 """Take in what has been computed: a campaign's runs, and the energies that its study began with."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -127,7 +128,7 @@ def _first_stages(campaign: Campaign, tree: Collection) -> pd.DataFrame:
     return runs[columns].assign(unfinished=np.array(unfinished, dtype=bool))
 
 
-def _problem(site: Mapping, energy: float) -> str | None:  # type: ignore[type-arg]
+def _problem(site: Mapping[Hashable, Any], energy: float) -> str | None:
     if site["status"] == "skipped":
         return str(site["reason"])
     if site["species"] != site["adsorbate"]:

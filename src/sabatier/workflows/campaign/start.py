@@ -85,7 +85,7 @@ def request_of(source: StrPath | None, options: Mapping[str, Any]) -> dict[str, 
             return value.to_csv()
         if not isinstance(value, str | os.PathLike):
             return value
-        path = Path(value, LABELS) if Path(value).is_dir() else Path(value)
+        path = Path(value, LABELS) if name == "STUDY" and Path(value).is_dir() else Path(value)
         return checksum(path) if path.is_file() else str(value).lower()
 
     given = {"STUDY": source, **options}

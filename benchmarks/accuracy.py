@@ -57,7 +57,7 @@ def record(
     shared |= {"set": name, "kind": kind, "variant": variant, "seed": result.models[0].record.seed}
     measures = ("count", "mae", "baseline_mae", "r", "r_within", "coverage")
     rows = pd.DataFrame(
-        shared | {"target": target} | {key: found.get(key) for key in measures}
+        shared | {"target": target} | {key: found.get(key, np.nan) for key in measures}
         for target, found in summary["targets"].items()
     )
     update(rows.assign(cpu_seconds=np.round(seconds), options=options).round(4))

@@ -196,7 +196,8 @@ def test_what_the_parent_saw_does_not_test_its_child():
         ({"settings": {"penalti": 1}}, "Did you mean penalty"),
         ({"preset": "published"}, "no preset 'published'"),
         ({"members": 0}, "at least 1"),
-        ({"tune": -1}, "1 or more"),
+        ({"tune": -1}, "trials cannot be -1"),
+        ({"data": rows().assign(y=0.0)}, "every y is 0"),
         ({"data": rows(3)}, "9 values of y"),
         ({"data": rows().drop(columns="x")}, "the model line needs the column x"),
         ({"data": rows().assign(x=np.nan)}, "diverged"),
@@ -243,7 +244,7 @@ def test_a_mark_for_a_failed_run_among_the_labels_is_named():
 def test_a_feature_that_is_the_target_in_another_reference_is_named():
     data = rows().assign(adsorbate=["O", "OH"] * 90)
     data["free"] = data["y"] + data["adsorbate"].map({"O": 0.05, "OH": 0.35})
-    (note,) = train(data, model="trees", settings={"columns": ["x", "free"], "trees": 1}).record.notes
+    (note,) = train(data, model="trees", settings={"columns": ["X", "free"], "trees": 1}).record.notes
     assert note.startswith("The feature free is y but for an offset")
 
 
@@ -258,9 +259,9 @@ def test_no_result_replaces_an_input(tmp_path):
             work(tmp_path / "results" / "table.csv", "y", model="line", out=tmp_path / "results")
 
 
-@pytest.mark.parametrize("options", [{"figures": ["bmp"]}, {"learning_curve": [1000]}])
+@pytest.mark.parametrize("options", [{"figures": ["bmp"]}, {"learning_curve": [1000]}, {"seed": -1}])
 def test_an_evaluation_that_cannot_end_does_not_begin(tmp_path, options):
-    with pytest.raises(InputError, match=r"bmp|1,000 rows"):
+    with pytest.raises(InputError, match=r"bmp|1,000 rows|seed"):
         sabatier.evaluate(rows(), "y", model="line", out=tmp_path / "errors", **options)
     assert not Line.fits
 

@@ -48,10 +48,8 @@ def evaluate(
     Example: sabatier evaluate collected --target energy_ads --split grouped --out errors
 
     Args:
-        data: What `collect` wrote, another data-set folder, a structure file, an ASE database, a table,
-            or what `build` wrote once it is run.
-        split: grouped (by material), random, or a column: of fold numbers, of train and test, or of values
-            to hold out whole.
+        data: A data-set folder (as from `collect` or `run`), a structure file, an ASE database or a table.
+        split: grouped (by material), random, or a column of fold numbers, train and test, or other groups.
         folds: The number of folds, unless a column gives them.
         only_folds: Test just these, counted from 0, to save time.
         intervals: Calibrate and test the 90 % intervals too.

@@ -27,8 +27,7 @@ def predict(
 
     Args:
         model: A folder that `train` wrote, or a shipped model's name.
-        data: What `build` or `collect` wrote, another data-set folder, a structure file, an ASE database,
-            or a DFT run.
+        data: A data-set folder (as from `build`), a structure file, an ASE database, a table or a DFT run.
         out: A .csv file for the table, or an .extxyz file for the structures with their values.
         sites: For a DOS model and a run: the atoms of the site, counted from 0.
         adsorbate: For a DOS model and a run: those to predict. The default is all that the model knows.
@@ -48,7 +47,7 @@ def predict(
         return
     shown = table.drop(columns="reason").head(SHOWN)
     print_table(list(shown.columns), shown.itertuples(index=False))
-    print_text(f"\n{len(table):,} predictions, {reasons.sum():,} out of domain")
+    print_text(f"\n{len(table):,} prediction{'s' * (len(table) > 1)}, {reasons.sum():,} out of domain")
     for reason, count in reasons.head(5).items():
         print_text(f"  {count:,}: {reason}")
     for target in loaded.record.targets:

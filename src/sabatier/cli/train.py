@@ -26,11 +26,9 @@ def train(
     Example: sabatier train collected --target energy_ads --out my-model
 
     Args:
-        data: What `collect` wrote, another data-set folder, a structure file, an ASE database, a table,
-            or what `build` wrote once it is run.
+        data: A data-set folder (as from `collect` or `run`), a structure file, an ASE database or a table.
         out: Folder for the model. After an interruption, the same command goes on where it stopped.
-        reference: What the energies are measured against, if the data do not say: electronic or free,
-            and then the molecules, as in --reference electronic H2 H2O.
+        reference: What the energies are measured against, such as electronic H2 H2O, or free H2 H2O.
         method: The DFT settings, if the data do not say, such as functional=PBE code=vasp.
         relaxed: Whether the structures are relaxed ones, if the data do not say.
     """

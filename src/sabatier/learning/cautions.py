@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sabatier.learning.examples import Examples
+from sabatier.learning.formulas.columns import matches
 
 WILD = 30  # interquartile ranges from the median, where a label is a mark for a failure or a total energy
 SAME = 0.05  # of the target's spread; a free energy differs less than this from its electronic one
@@ -24,7 +25,8 @@ def label_cautions(examples: Examples, columns: Sequence[str]) -> Iterator[str]:
                 f"{examples.labels['id'][wild.index[0]]}. If those runs failed, leave their cells empty."
             )
         for name in columns:
-            gaps = pd.to_numeric(examples.labels[name], errors="coerce").astype(float) - values
+            cells = examples.labels.iloc[:, matches(name, list(examples.labels.columns))[0]]
+            gaps = pd.to_numeric(cells, errors="coerce").astype(float) - values
             if _spread(gaps, examples) < SAME * _spread(values, examples):
                 yield (
                     f"The feature {name} is {target} but for an offset, so the errors say nothing of rows "

@@ -48,8 +48,6 @@ class Ensemble:
     ) -> "Ensemble":
         """Without `intervals`, every member sees all rows."""
         members = problem.learner.members if members is None else members
-        if members < 1 or seed < 0:
-            raise InputError(f"{members} members and seed {seed} will not do. Give at least 1 and 0.")
         parts = [Part(rows, rows[:0])] * members
         if intervals:
             quick = problem.learner.quick

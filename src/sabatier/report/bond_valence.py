@@ -72,12 +72,15 @@ def _draw(axes: Axes, points: pd.DataFrame, target: str) -> None:
         part = points[points["sign"] == sign]
         axes.plot(part["x"], part["y"], marker, color=colour, markersize=4, label=f"{verb} {target}")
     axes.margins(0.08)
-    places = points[["x", "y"]].sort_values("y")
-    size = np.ptp(places.to_numpy(), axis=0) * _NAME_SIZE if len(places) else 0
-    taken: dict[int, list[np.ndarray]] = {1: [], -1: []}
-    for symbol, place in zip(places.index, places.to_numpy(), strict=True):
-        # A name goes to the right or, if that is more crowded, to the left.
-        side = min(taken, key=lambda side: sum((abs(place - other) <= size).all() for other in taken[side]))
-        taken[side].append(place)
+    places = points[["x", "y"]].to_numpy(float)
+    size, taken = np.ptp(places, axis=0) * _NAME_SIZE if len(places) else np.ones(2), list(places)
+    for symbol, place in zip(points.index, places, strict=True):
+        # A name goes to the right of its marker or, if that is more crowded, to the left.
+        spots = {side: place + size * (side, 0) for side in (1, -1)}
+        crowds = {
+            side: (np.abs(spot - taken) < 0.99 * size).all(axis=1).sum() for side, spot in spots.items()
+        }
+        side = min(crowds, key=crowds.__getitem__)
+        taken.append(spots[side])
         align: Style = {"ha": "left" if side == 1 else "right", "va": "center", "fontsize": 6.5}
-        axes.annotate(str(symbol), place, xytext=(3 * side, 0), textcoords="offset points", **align)
+        axes.annotate(symbol, place, xytext=(3 * side, 0), textcoords="offset points", **align)

@@ -54,7 +54,8 @@ def parity_plot(points: pd.DataFrame, target: str, end: str) -> Plot:
     title = f"MAE {scores(points)['mae']:.3g}; baseline {scores(points, 'baseline')['mae']:.3g}"
     axes.set(xlabel=f"Computed {target}", ylabel=f"Predicted {target}", title=title)
     if not points["in_domain"].all():
-        axes.legend(loc="upper left", handletextpad=0)
+        for marker in axes.legend(loc="upper left", handletextpad=0).get_lines():
+            marker.set(markersize=3, alpha=1)
     caption = "Each value as predicted by a model that was trained without its fold."
     return Plot(f"parity{end}", figure, points[_PAIR], caption)
 
@@ -143,11 +144,11 @@ def importances_plot(importances: pd.Series) -> Plot:
 
 
 def _parity(axes: Axes, points: pd.DataFrame) -> None:
-    many = len(points) > MANY_POINTS
-    style: Style = {"ms": 1.2 if many else 2.5, "mew": 0, "alpha": 0.4 if many else 0.7, "rasterized": many}
     for inside, colour, label in ((True, BLUE, "In domain"), (False, ORANGE, "Out of domain")):
         part = points[points["in_domain"] == inside]
-        axes.plot(part["computed"], part["prediction"], "o", color=colour, label=label, **style)
+        many = len(part) > MANY_POINTS
+        style: Style = {"ms": 1.2 if many else 2.5, "mew": 0, "alpha": 0.4 if many else 0.7}
+        axes.plot(part["computed"], part["prediction"], "o", c=colour, label=label, rasterized=many, **style)
     ends = (min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1]))
     axes.plot(ends, ends, color="0.55", linewidth=0.6, zorder=0)
     axes.set(xlim=ends, ylim=ends, aspect="equal")

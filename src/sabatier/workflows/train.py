@@ -101,8 +101,9 @@ class Recipe:
         start: StrPath | Model | None,
         workers: int | None,
     ) -> "Recipe":
-        if tune < 0:
-            raise InputError(f"{tune} trials cannot be made. Give 1 or more.")
+        for option, value, least in (("members", members, 1), ("seed", seed, 0), ("trials", tune, 0)):
+            if value is not None and value < least:
+                raise InputError(f"--{option} cannot be {value}. Give at least {least}.")
         if start is None:
             name, notes = (model, []) if model else default_model(examples)
             problem = pose(examples.noted(*notes), name, preset, settings, workers=workers)

@@ -21,7 +21,12 @@ def labelled(data: Data, target: Targets) -> Examples:
         built = read_examples(data)
         if "role" in built.labels and USUAL_TARGET not in built.labels:
             data = with_energies_of_runs(built, Path(data))
-    return read_examples(data, target)
+    examples = read_examples(data, target)
+    for name, values in pd.DataFrame(examples.values, columns=list(examples.targets)).items():
+        # Its intervals would have no width. Per-atom labels may come as a set, with no moment anywhere.
+        if not examples.per_site and values.count() > 1 and values.nunique() == 1:
+            raise InputError(f"{examples.source}: every {name} is {values.max():g}. Give labels that differ.")
+    return examples
 
 
 def with_energies_of_runs(built: Examples, folder: Path) -> Examples:

@@ -12,6 +12,7 @@ from sabatier.core.toml_file import Strict
 from sabatier.learning.dos.moments import band_moments
 from sabatier.learning.dos.reading import DosInput
 from sabatier.learning.examples import Examples, Floats
+from sabatier.learning.formulas.columns import matches
 from sabatier.learning.local.environments import environments, lists_shells
 from sabatier.structures.environment_features import feature_names, feature_vector
 
@@ -82,19 +83,20 @@ class Descriptors(Strict):
             )
         values = np.empty((len(examples), len(self.columns)))
         for column, name in enumerate(self.columns):
-            if name in examples.targets:
+            if name in examples.targets or (name not in labels and matches(name, examples.targets)):
                 raise InputError(
                     f"{name} is the target, so it cannot be a feature. Take it out of `columns`."
                 )
-            if name not in labels:
+            if not (found := matches(name, list(labels.columns))):
                 raise InputError(
                     f"{source} has no column {name!r}, which the model reads. {suggest(name, offered)}"
                 )
-            values[:, column] = pd.to_numeric(labels[name], errors="coerce").astype(float)
-            if (wrong := labels[name].notna() & ~(np.abs(values[:, column]) < 1e38)).any():
+            cells = labels.iloc[:, found[0]]
+            values[:, column] = pd.to_numeric(cells, errors="coerce").astype(float)
+            if (wrong := cells.notna() & ~(np.abs(values[:, column]) < 1e38)).any():
                 row = labels[wrong].iloc[0]
                 raise InputError(
-                    f"{source}, id {row['id']}: {name} is {row[name]!r}, not a number. Correct it."
+                    f"{source}, id {row['id']}: {name} is {row.iloc[found[0]]!r}, not a number. Correct it."
                 )
         return values
 

@@ -41,14 +41,11 @@ def main(model: str, large: bool) -> None:
             cost = once("screen", root / "built", "--reaction", "orr", *options, "--out", root / "large")
             report("screen", cost, root / "large")
             return
-        costs = {
-            name: once("screen", "--reaction", name, *options, "--out", root / name)
-            for name in ("her", "orr")
-        }
-        for name, cost in costs.items():
+        for name in ("orr", "her"):
+            cost = once("screen", "--reaction", name, *options, "--out", root / name)
             report(name, cost, root / name)
         peer = once("predict", model, root / "her" / "inputs" / "candidates", "--out", root / "peer.csv")
-        print(f"her against predict: {costs['her'].processor_seconds / peer.processor_seconds:.1f} times")
+        print(f"her against predict: {cost.processor_seconds / peer.processor_seconds:.1f} times")
 
 
 if __name__ == "__main__":

@@ -198,3 +198,13 @@ def test_two_workers_give_the_same_result(hydrogen, monkeypatch):
     one, two = (sabatier.screen(hydrogen, model=small_model(), reaction="her", workers=n) for n in (1, 2))
     assert one.sites.equals(two.sites)
     assert one.ranking.equals(two.ranking)
+
+
+def test_the_shipped_model_puts_platinum_near_the_top_of_the_hydrogen_volcano(tmp_path):
+    built = candidates(tmp_path / "built", ["Pt", "Au", "W"], ["H"])
+    result = sabatier.screen(built, model="alloys", reaction="her")
+    # Nørskov et al., J. Electrochem. Soc. 152, J23 (2005), with another functional
+    published = {"Pt": -0.03, "Au": 0.63, "W": -0.59}
+    assert by_name(result.free_energies)["*H"][list(published)].to_dict() == pytest.approx(published, abs=0.2)
+    result.write(tmp_path / "out", report=False)
+    assert 'model = "alloys"' in (tmp_path / "out" / "study.toml").read_text()

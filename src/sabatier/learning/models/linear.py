@@ -60,7 +60,7 @@ class Linear(Learner[Settings, Arrays]):
         return {"reads": "dos", "columns": columns, "window": window, "moments": moments}
 
     def featurise(self, examples: Examples) -> Arrays:
-        for name in (name for name in self.settings.columns if name in LEAKING):
+        for name in (name for name in self.settings.columns if name.lower() in LEAKING):
             raise InputError(f"{name} gives the adsorption energy away. Take it out of `columns`.")
         if self.settings.reads_environment:
             raise InputError("linear reads descriptors, not structures. Set `reads` to dos or columns.")

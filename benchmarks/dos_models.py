@@ -98,6 +98,7 @@ def networks(folder: Path, *, split: str = "random", folds: int = 1) -> None:
     examples, name = read_alloys(folder)
     options = {"split": split, "only_folds": range(folds), **ONE_FIT}
     measure(examples, name, "dos-kernel", "DOS only, same folds", settings={"structure": False}, **options)
+    measure(examples, name, "dos-kernel", "DOS and structure, same folds", **options)
     measure(examples, name, "dosnet", "published", preset="published", **options)
     measure(examples, name, "orbital-cnn", **options)
 

@@ -113,6 +113,11 @@ def test_the_report_draws_the_descriptors_that_it_recognises(folder):
         assert f'data-plot="{name}"' in page
 
 
+def test_the_page_names_the_promising_catalysts(folder, open_report):
+    text = " ".join(open_report(folder).locator("#activity > p").inner_text().split())
+    assert text.endswith("The best: oxide-13, oxide-12, oxide-15.")
+
+
 def test_one_catalyst_gets_what_can_be_drawn():
     catalysts = Catalysts(screened(described().iloc[[12]]).analysis)
     plots = oxygen_plots(catalysts) + activity_plots(catalysts) + network_plots(catalysts)

@@ -73,11 +73,11 @@ def _described(atoms: Atoms, values: Mapping[str, Floats], where: str) -> dict[s
     anchor = near.first[near.stretch.argmin()]
     near = near.where(near.first == anchor)
     site = near.second[near.stretch < _SHELL * near.stretch.min()]
-    found = {"coordination": np.mean([_coordination(atoms, atom) for atom in site])}
+    found = {"coordination": float(np.mean([_coordination(atoms, atom) for atom in site]))}
     found |= _means(values, _OF_METAL, site)
     if atoms.symbols[anchor] == "O":
         found |= {"oxygen_coordination": len(site)} | _means(values, _OF_OXYGEN, np.array([anchor]))
-    return {name: float(value) for name, value in found.items()}
+    return found
 
 
 def _coordination(atoms: Atoms, atom: int) -> int:

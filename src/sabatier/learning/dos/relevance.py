@@ -1,9 +1,11 @@
 """What is believed of the features' weights before any label is seen."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from sabatier.learning.examples import Floats, Rows
+from sabatier.learning.examples import Floats
 
 DISTANCE = 0.7  # between typical rows, in the kernel's lengths
 # How much the logarithm of a weight may vary with each thing that features have in common.
@@ -20,7 +22,7 @@ def weight_prior(x: Floats, columns: pd.DataFrame, freedom: float = 1.0) -> tupl
     """
     variance = x.var(axis=0)
     varies = variance > 1e-10 * (1 + np.square(x).mean(axis=0))
-    blocks = columns.groupby(["band", "kind"], sort=False).ngroup().to_numpy(dtype=np.intp)
+    blocks = columns.groupby(["band", "kind"], sort=False).ngroup().to_numpy()
     totals = np.bincount(blocks, variance * varies)
     share = np.where(varies, totals[blocks], 1.0) * max(np.count_nonzero(totals), 1)
     energy = columns["energy"].to_numpy(dtype=float)
@@ -41,5 +43,5 @@ def weight_prior(x: Floats, columns: pd.DataFrame, freedom: float = 1.0) -> tupl
     return centre, design[:, design.max(axis=0) > 1e-3]
 
 
-def _one_hot(values: "pd.Series | Rows") -> Floats:
+def _one_hot(values: Any) -> Floats:
     return pd.get_dummies(pd.Series(values)).to_numpy(dtype=float)

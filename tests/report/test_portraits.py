@@ -1,7 +1,5 @@
 """Structures, sites, DOS and explanations on the page, in a real browser."""
 
-import hashlib
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from ase.build import add_adsorbate, fcc111
 import sabatier
 from sabatier.electronic import Dos
 from sabatier.io.dataset import write_dataset
-from sabatier.report.page import gallery, render
+from sabatier.report.page import gallery
 from sabatier.report.portraits import Portrait, State
 from sabatier.report.screening import write_report
 from sabatier.workflows.portraits import portraits
@@ -50,7 +48,6 @@ def test_a_predicted_catalyst_shows_its_structure_sites_and_explanation(open_rep
         1,
     )
     assert not page.is_visible("#dos")
-    assert "University of Pittsburgh" in page.text_content("footer")
     page.set_viewport_size({"width": 360, "height": 700})
     page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
 
@@ -106,8 +103,3 @@ def test_portraits_stop_at_the_size_limit(monkeypatch):
     state = State("", covered())
     found = gallery.gallery(lambda names: (Portrait({"*O": state}) for _ in names), ["Pt"] * 100)
     assert 5 < len(found["rows"]) < 15
-
-
-def test_the_viewer_is_the_published_file():
-    [stated] = re.findall(r"[0-9a-f]{64}", render.asset("3dmol/README.md"))
-    assert hashlib.sha256(render.asset("3dmol/3Dmol-min.js").encode()).hexdigest() == stated

@@ -61,7 +61,7 @@ def render_page(
     if leads := [plot for name in _LEAD_FIGURES for plot in plots if plot.name == name]:
         figures["lead"] = inline(leads[0], "lead")
     pictured = gallery(portraits, catalysts.ranking["catalyst"].tolist()) if portraits else None
-    viewer = asset("3dmol/3Dmol-min.js") if pictured and pictured["elements"] else ""
+    viewer = _viewer() if pictured and pictured["elements"] else ""
     room = MAX_BYTES - _FRAME_BYTES - len(viewer) - sum(len(f.svg.encode()) for f in figures.values())
     script = '"use strict";\n' + "\n".join(asset(f"{name}.js") for name in _SCRIPTS)
     top = catalysts.ranked.head(TOP)
@@ -84,10 +84,15 @@ def render_page(
             style=Markup("\n".join(asset(f"{name}.css") for name in _STYLES)),
             script=Markup(script),
             viewer=Markup(viewer),
-            viewer_licence=asset("3dmol/LICENSE"),
             script_hashes=[_hash(text) for text in (viewer, script) if text],
         )
     )
+
+
+def _viewer() -> str:
+    from plotly.offline import get_plotlyjs  # only a page with structures pays for the import
+
+    return str(get_plotlyjs())
 
 
 def _hash(script: str) -> str:

@@ -1,8 +1,49 @@
-// One structure in 3D, drawn by 3Dmol.js.
+// One structure in 3D, drawn by plotly.js.
 
 // In Å. A cell is repeated until it is this wide, so that a site is seen with its surroundings.
 const VIEW_WIDTH = 12;
-const TILT = -55;
+const SPHERE_ROWS = 10;
+const AXES = ["x", "y", "z"];
+
+// One mesh that holds a ball for each atom of an element.
+function spheres(atoms, symbol, radius, color) {
+  const mesh = { type: "mesh3d", color, hoverinfo: "text", text: [], x: [], y: [], z: [], i: [], j: [], k: [] };
+  const around = 2 * SPHERE_ROWS;
+  for (const { index, place } of atoms) {
+    const first = mesh.x.length;
+    const corner = (row, step) => first + row * around + (step % around);
+    for (let row = 0; row <= SPHERE_ROWS; row++) {
+      for (let step = 0; step < around; step++) {
+        const [down, turn] = [row, step].map((n) => (Math.PI * n) / SPHERE_ROWS);
+        const direction = [Math.sin(down) * Math.cos(turn), Math.sin(down) * Math.sin(turn), Math.cos(down)];
+        AXES.forEach((axis, n) => mesh[axis].push(place[n] + radius * direction[n]));
+        mesh.text.push(`${symbol}${index}`);
+        if (row === SPHERE_ROWS) continue;
+        mesh.i.push(corner(row, step), corner(row, step));
+        mesh.j.push(corner(row + 1, step), corner(row + 1, step + 1));
+        mesh.k.push(corner(row + 1, step + 1), corner(row, step + 1));
+      }
+    }
+  }
+  const lighting = { ambient: 0.5, diffuse: 0.6, specular: 0.15, vertexnormalsepsilon: 0, facenormalsepsilon: 0 };
+  return { ...mesh, lighting, lightposition: { x: 0, y: 0, z: -1e5 } }; // from behind the reader
+}
+
+// The same scale on each axis keeps the balls round. A fixed `uirevision` keeps the reader's point of view.
+function sceneOf(meshes) {
+  const scene = { aspectmode: "manual", aspectratio: {}, uirevision: "kept" };
+  scene.camera = { eye: { x: 0, y: -1.6, z: 1.2 }, projection: { type: "orthographic" } };
+  const ranges = AXES.map((axis) => {
+    const values = meshes.flatMap((mesh) => mesh[axis]);
+    return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+  });
+  const diagonal = Math.hypot(...ranges.map(([low, high]) => high - low));
+  ranges.forEach(([low, high], n) => {
+    scene[`${AXES[n]}axis`] = { visible: false, showspikes: false, range: [low, high] };
+    scene.aspectratio[AXES[n]] = (3 * (high - low)) / diagonal;
+  });
+  return { scene, margin: { l: 0, r: 0, t: 0, b: 0 } };
+}
 
 class Viewer {
   constructor(elements) {
@@ -29,30 +70,16 @@ class Viewer {
     const state = this.waiting;
     if (!this.inView || !state) return;
     this.waiting = null;
-    if (!(this.scene ??= this.open())) return;
-    const atoms = this.atoms(state);
-    this.scene.removeAllModels();
-    const model = this.scene.addModel();
-    model.addAtoms(atoms);
-    for (const number of new Set(state.numbers)) {
-      const [elem, radius, color] = this.elements[number];
-      model.setStyle({ elem }, { sphere: { radius: 1.04 * radius, color } });
-    }
-    const name = (atom) => (this.node.title = `${atom.elem}${atom.number}`);
-    model.setHoverable({}, true, name, () => (this.node.title = ""));
-    this.scene.zoomTo().zoom(1.45).render();
-    this.node.dataset.atoms = atoms.length;
-  }
-
-  open() {
-    if (!document.createElement("canvas").getContext("webgl")) {
+    if (!(this.hasWebGL ??= Boolean(document.createElement("canvas").getContext("webgl")))) {
       this.node.textContent = "This browser has no WebGL, which the structures need.";
-      return false;
+      return;
     }
-    const scene = $3Dmol.createViewer(this.node, { backgroundColor: "white", orthographic: true, antialias: true });
-    scene.setViewStyle({ style: "outline", color: "#1c2530", width: 0.04 });
-    scene.setHoverDuration(50);
-    return scene.rotate(TILT, "x");
+    const atoms = this.atoms(state);
+    const traces = [...new Set(state.numbers)].map((number) =>
+      spheres(atoms.filter((atom) => atom.element === number), ...this.elements[number]),
+    );
+    Plotly.react(this.node, traces, sceneOf(traces), { displayModeBar: false, responsive: true });
+    this.node.dataset.atoms = atoms.length;
   }
 
   atoms({ numbers, positions, vectors }) {
@@ -63,10 +90,11 @@ class Viewer {
       shifts = shifts.flatMap((shift) => copies.map((n) => shift.map((value, axis) => value + n * vector[axis])));
     }
     return shifts.flatMap((shift) =>
-      numbers.map((number, i) => {
-        const [x, y, z] = shift.map((value, axis) => (value + positions[3 * i + axis]) / 100);
-        return { elem: this.elements[number][0], number: i, x, y, z };
-      }),
+      numbers.map((element, index) => ({
+        element,
+        index,
+        place: shift.map((value, axis) => (value + positions[3 * index + axis]) / 100),
+      })),
     );
   }
 }

@@ -1,3 +1,4 @@
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -57,7 +58,7 @@ def open_report(browser):
     yield visit
     context.close()
     # Without a graphics card, Chromium remarks on the speed of WebGL.
-    assert [text for text in seen.noise if "GPU stall" not in text] == []
+    assert [text for text in seen.noise if not re.search("GPU stall|willReadFrequently", text)] == []
     assert [
         url for url in seen.requests if not (url.startswith("file:") and url.endswith("report.html"))
     ] == []

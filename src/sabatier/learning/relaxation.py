@@ -19,7 +19,7 @@ def looks_relaxed(examples: Examples) -> bool:
     found: dict[str, list[Floats]] = {}
     for row in np.unique(np.linspace(0, len(structures) - 1, SAMPLE).astype(int)):
         if (placing := _placing(structures[row])) is not None:
-            found.setdefault(examples.kinds[row], []).append(placing)
+            found.setdefault(str(examples.kinds[row]), []).append(placing)
     kinds = [np.array(placings) for placings in found.values()]
     others = sum(len(kind) - 1 for kind in kinds)
     alike = sum((np.abs(kind[:, None] - kind) < RULED_WITHIN).sum(axis=1).max(axis=0) - 1 for kind in kinds)

@@ -83,4 +83,4 @@ def _draw(axes: Axes, points: pd.DataFrame, target: str) -> None:
         side = min(crowds, key=crowds.__getitem__)
         taken.append(spots[side])
         align: Style = {"ha": "left" if side == 1 else "right", "va": "center", "fontsize": 6.5}
-        axes.annotate(symbol, place, xytext=(3 * side, 0), textcoords="offset points", **align)
+        axes.annotate(symbol, tuple(place), xytext=(3 * side, 0), textcoords="offset points", **align)

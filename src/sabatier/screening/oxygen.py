@@ -37,5 +37,5 @@ def promising(
     """
     if limit is None:
         return stability[[]]
-    active = (ranked & (overpotential < limit)).astype("boolean")
+    active = pd.Series((overpotential < limit) & ranked, dtype="boolean")
     return (active & stability["stable"] if "stable" in stability else active).to_frame(PROMISING)

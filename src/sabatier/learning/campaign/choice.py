@@ -44,7 +44,7 @@ def survey(pool: Pool, untried: Mask, tried: Mask, count: int, random: Generator
         """Return each site's squared distance from the nearest chosen one, if this one is chosen too."""
         return np.asarray(np.clip(squares + squares[site] - 2 * (x @ x[site]), 0, gaps))
 
-    for site in np.flatnonzero(tried):
+    for site in np.flatnonzero(tried).tolist():
         gaps = closed(site)
     chosen: list[int] = []
     while len(chosen) < count and untried.any():

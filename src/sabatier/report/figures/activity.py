@@ -27,7 +27,7 @@ def activity_plots(catalysts: Catalysts) -> list[Plot]:
     """Draw each of the two figures that some ranked catalyst has the numbers for."""
     analysis, plots = catalysts.analysis, []
     if analysis.activity_over:
-        x, y = (column for _, column in catalysts.numbers.reindex(columns=analysis.activity_over).items())
+        x, y = (column for _, column in catalysts.numbers.reindex(columns=[*analysis.activity_over]).items())
         if len(points := points_of(catalysts, x, y)):
             plots.append(activity_map(catalysts, points))
     if analysis.overpotential_limit is not None and "above hull" in analysis.stability.tests:
@@ -48,9 +48,8 @@ def draw_by_activity(canvas: Canvas, axes: Axes, catalysts: Catalysts, points: p
     """Colour the points by their overpotential, and name the best."""
     points = points.assign(value=catalysts.ranking["overpotential"])
     # A few very poor catalysts must not take up the colours.
-    edges = bands(
-        (points["value"].min(), max(points["value"].quantile(0.9), points["value"].min() + 0.2)), 10
-    )
+    least, most = float(points["value"].min()), float(points["value"].quantile(0.9))
+    edges = bands((least, max(most, least + 0.2)), 10)
     colours = banded(activity_colours(1), edges)
     points = draw_points(canvas, axes, points, colours)
     canvas.colour_bar(axes, colours, OVERPOTENTIAL, extend="max")

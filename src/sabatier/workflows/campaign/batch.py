@@ -1,5 +1,6 @@
 """Decide what to compute next and say why, or say that the search may stop."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -32,7 +33,7 @@ class Batch:
     """
 
     status: Status
-    picks: list[tuple[str, float | None, str]] = field(default_factory=list)
+    picks: Sequence[tuple[str, float | None, str]] = ()
     shortlist: list[str] = field(default_factory=list)
     risk: float | None = None
     chances: pd.Series = field(default_factory=lambda: pd.Series(dtype=float))
@@ -70,7 +71,7 @@ def next_batch(
         has_more = under_way.any() or contest.changes[untried[contest.sites]].any()
         status = "searching" if has_more else "exhausted"
     ranks = analysis.ranking.drop_duplicates("catalyst").set_index("catalyst")["rank"]
-    picks = [explained(site, belief, contest, ranks, len(shortlist)) for site in chosen]
+    picks = [explained(site, belief, contest, ranks, len(shortlist)) for site in chosen.tolist()]
     chances = pd.Series(contest.chances(pool.shape[1]), belief.catalysts)
     return Batch(
         status, picks, belief.catalysts[shortlist].tolist(), contest.risk(choices.tolerance), chances

@@ -78,7 +78,8 @@ class Belief:
 
     @cached_property
     def catalysts(self) -> pd.Index:
-        return pd.Index(self.sites["group"].unique())
+        names: pd.Index = pd.Index(self.sites["group"].unique())
+        return names
 
     @cached_property
     def evidence(self) -> pd.Series:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -56,7 +56,7 @@ class Campaign:
             raise InputError(
                 f"{kept / PRIOR} is missing or damaged. Copy the campaign again, with its hidden folder."
             ) from error
-        stated = read_toml(kept / FILE_NAME, Settings).model_dump() | record.filters
+        stated: dict[str, Any] = read_toml(kept / FILE_NAME, Settings).model_dump() | record.filters
         paths = {s: stated[s] for s in FILE_SETTINGS[1:] if (stated[s] or "").startswith("inputs/")}
         files = {setting: Source.read(kept / file_name(path)) for setting, path in paths.items()}
         candidates = read_candidates(kept / stated["input"])

@@ -57,7 +57,10 @@ class Suggestions:
     ) -> Self:
         calculations = _calculations(campaign, record, runs)
         findings = [
-            *(Finding("warning" if level == "warning" else "note", *words) for level, *words in record.notes),
+            *(
+                Finding("warning" if level == "warning" else "note", code, text)
+                for level, code, text in record.notes
+            ),
             *runs.findings,
             *_failures(calculations),
             *belief.findings,

@@ -30,16 +30,16 @@ class Standing(Strict):
     """A ranking: each catalyst's rank and limiting potential, and a digest of the `results` behind it."""
 
     results: str = ""
-    places: dict[str, tuple[int | None, float | None]] = Field({})
+    places: dict[str, tuple[int | None, float | None]] = Field(default={})
 
 
 class Choices(Strict):
     """What may change from one call to the next. Each stays until it is given again."""
 
-    count: int = Field(10, ge=0, le=1000)
-    top: int | None = Field(None, ge=1, le=1000)
-    tolerance: float = Field(TOLERANCE, ge=0, le=10)
-    seed: int = Field(0, ge=0)
+    count: int = Field(default=10, ge=0, le=1000)
+    top: int | None = Field(default=None, ge=1, le=1000)
+    tolerance: float = Field(default=TOLERANCE, ge=0, le=10)
+    seed: int = Field(default=0, ge=0)
 
 
 class Record(Strict):
@@ -55,11 +55,11 @@ class Record(Strict):
     format: int = FORMAT
     request: dict[str, str]
     choices: Choices = Field(default_factory=Choices)
-    filters: dict[str, list[str]] = Field({})
+    filters: dict[str, list[str]] = Field(default={})
     reference: Reference | None = None
-    method: dict[str, str] = Field({})
-    notes: list[tuple[str, str, str]] = Field([])
-    suggestions: list[Suggestion] = Field([])
+    method: dict[str, str] = Field(default={})
+    notes: list[tuple[str, str, str]] = Field(default=[])
+    suggestions: list[Suggestion] = Field(default=[])
     before: Standing = Field(default_factory=Standing)
     latest: Standing = Field(default_factory=Standing)
 

@@ -90,8 +90,8 @@ def from_runs(campaign: Campaign, progress: Progress | None) -> Computed:
     notes = [*tree.notes, *study.settings.notes]
     findings = [*(note("input", text) for text in notes), *(intake.findings if intake else ())]
     energies, problems = energies.where(problems.isna()), problems.mask(waits)
-    by_id = (series.set_axis(sites["id"]).dropna() for series in (energies, problems))
-    return Computed(*by_id, intake, dict(tree.method), findings=tuple(findings))
+    energies, problems = (series.set_axis(sites["id"]).dropna() for series in (energies, problems))
+    return Computed(energies, problems, intake, dict(tree.method), findings=tuple(findings))
 
 
 def _for_runs(campaign: Campaign) -> OpenStudy:
@@ -100,7 +100,7 @@ def _for_runs(campaign: Campaign) -> OpenStudy:
     if settings.model and settings.energies != "total":
         is_built_in = settings.corrections in (*correction_sets(), NONE) and settings.energies != "free"
         dropped += ["zpe", "minus_ts", *([] if is_built_in else ["corrections"])]
-    update = {**dict.fromkeys(dropped), "references": [], "notes": []}
+    update: dict[str, object] = {**dict.fromkeys(dropped), "references": [], "notes": []}
     files = {setting: source for setting, source in campaign.study.files.items() if setting not in dropped}
     return OpenStudy(settings.model_copy(update=update), files)
 
@@ -114,7 +114,8 @@ def _of_cells(intake: Intake, sites: pd.DataFrame) -> pd.Series:
     """Give each site the computed free energy of its adsorbate on its catalyst."""
     table = intake.table
     cells = table.energies.where(table.origin == Origin.COMPUTED.value).groupby(table.names).first()
-    return sites[["group", "adsorbate"]].join(cells.stack().rename("cell"), on=["group", "adsorbate"])["cell"]
+    stacked = pd.Series(cells.stack(), name="cell")
+    return sites[["group", "adsorbate"]].join(stacked, on=["group", "adsorbate"])["cell"]
 
 
 def _first_stages(campaign: Campaign, tree: Collection) -> pd.DataFrame:

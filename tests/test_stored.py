@@ -35,3 +35,14 @@ def test_a_model_of_format_1_predicts_what_it_did():
     assert table["high"].tolist() == pytest.approx([2.181181, 1.121700], abs=1e-6)
     assert table["in_domain"].tolist() == [True, False]
     assert model.reference.molecules == ("H2O", "H2")
+
+
+def test_a_campaign_of_format_1_takes_in_its_runs(tmp_path):
+    campaign = shutil.copytree(
+        Path(__file__).with_name("stored") / "campaign-format-1", tmp_path / "campaign"
+    )
+    waiting = sabatier.suggest(campaign)
+    assert len(waiting.pending) == 3
+    assert waiting.ranking["catalyst"].tolist() == ["Pt3Ni", "NiPt", "Pt", "Ni", "Ni3Pt"]
+    sabatier.run(campaign, "emt")
+    assert len(sabatier.suggest(campaign, count=0).pending) == 0

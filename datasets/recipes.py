@@ -27,10 +27,11 @@ B_METALS = "Ti Co Ru Mn Ir Ni Nb Fe W Cu Rh V Pt Cr Zr Mo Os Sc Pd Ta Zn Re Hf".
 LOOSE = {"convergence": {"energy": 5e-3, "density": 5e-3, "eigenstates": 1e-2}, "maxiter": 100}
 # At those limits the magnetic moment of an oxide is still drifting.
 SETTLED = {"convergence": {"energy": 1e-3, "density": 1e-3, "eigenstates": 1e-2}, "maxiter": 150}
-# Empty bands are the slow ones. Those above the DOS need not settle, and those of Sc and Zn need a good start.
+# Empty bands are slow. Those above the DOS need not settle, and those of Sc and Zn need a good start.
 METALLIC = LOOSE | {
     "basis": {"Sc": "dzp", "Zn": "dzp"},
-    "convergence": LOOSE["convergence"] | {"bands": "CBM+6.2"},
+    # With a looser density, charge can still be flowing between the equivalent atoms of an AB alloy.
+    "convergence": LOOSE["convergence"] | {"bands": "CBM+6.2", "density": 1e-3},
 }
 
 

@@ -31,7 +31,7 @@ SETTLED = {"convergence": {"energy": 1e-3, "density": 1e-3, "eigenstates": 1e-2}
 METALLIC = LOOSE | {
     "basis": {"Sc": "dzp", "Zn": "dzp"},
     # With a looser density, charge can still be flowing between the equivalent atoms of an AB alloy.
-    "convergence": LOOSE["convergence"] | {"bands": "CBM+6.2", "density": 1e-3},
+    "convergence": LOOSE["convergence"] | {"bands": "CBM+6.2", "density": 2e-4},
 }
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sabatier.core.errors import InputError
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 __all__ = [
     "InputError",
     "build_alloy",

@@ -9,7 +9,7 @@ from sabatier.io.dataset import read_dataset
 
 def test_it_counts_the_candidates_and_writes_nothing_without_out(cli):
     result = cli("build", "alloy", "--metals", "Pt", "Ni", "--adsorbates", "O", "OH")
-    assert "Give --out DIR to write these 79 candidates." in result.out
+    assert "Give --out DIR to write 79 candidates." in result.out
     assert not list(Path().iterdir())
 
 

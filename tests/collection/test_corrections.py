@@ -64,4 +64,4 @@ def test_a_molecule_has_a_free_energy_only_from_a_whole_frequency_run(tree):
     tree.add("H2O/freq", molecule("H2O", cell=[12] * 3), -8, modes=[3800])
     free = tree.collect().molecules.set_index("species")["free_energy"]
     assert free.dropna().to_dict() == {"H2": pytest.approx(-7 + gas_correction("H2", [4300]))}
-    assert "given 1 frequencies" in tree.runs.loc["H2O/freq", "reason"]
+    assert "given 1 frequency." in tree.runs.loc["H2O/freq", "reason"]

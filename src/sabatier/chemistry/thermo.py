@@ -12,6 +12,7 @@ from typing import Any
 
 from sabatier.chemistry.species import composition, species_name
 from sabatier.core.errors import InputError, listing
+from sabatier.core.words import counted
 
 TEMPERATURE = 298.15  # K
 SOFT_MODE_FLOOR = 50.0  # cm-1; the harmonic entropy of a softer mode grows without bound
@@ -108,7 +109,8 @@ def _vibrations(name: str, frequencies: Iterable[float]) -> list[float]:
     needed, most = len(MOLECULES[name].frequencies), 3 * sum(composition(name).values())
     if not needed <= len(modes) <= most:
         raise InputError(
-            f"{name} was given {len(modes)} frequencies. Give its {needed} vibrations, or all {most} modes."
+            f"{name} was given {counted(len(modes), 'frequency', 'frequencies')}. "
+            f"Give its {counted(needed, 'vibration')}, or all {most} modes."
         )
     return modes[-needed:]
 

@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.core.errors import InputError, listing
+from sabatier.core.words import counted
 
 if TYPE_CHECKING:
     from sabatier.workflows.build import Build
@@ -189,14 +190,14 @@ def _run(builder: Callable[..., "Build"], shared: Shared, **arguments: Any) -> N
     if not shared.json:
         _print(summary)
     if shared.out:
-        announcement = f"Writing {len(built):,} candidates to {shared.out}."
+        announcement = f"Writing {counted(len(built), 'candidate')} to {shared.out}."
         print(announcement, file=sys.stderr) if shared.json else print_text(announcement)
         with working("Writing") as progress:
             built.write(shared.out, sheet=not shared.no_sheet, progress=progress)
     if shared.json:
         print_json({**summary, "out": shared.out})
     elif not shared.out:
-        print_text(f"Give --out DIR to write these {len(built):,} candidates.")
+        print_text(f"Give --out DIR to write {counted(len(built), 'candidate')}.")
 
 
 def _print(summary: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.cli.screening_options import ScreeningOptions
 from sabatier.cli.screening_output import print_findings
+from sabatier.core.words import counted
 
 _MOST_ROWS = 20
 
@@ -33,8 +34,8 @@ def check(
         print_json(audit.summary)
         return
     print_text(
-        f"{audit.catalysts:,} catalysts with {audit.energies} energies of {', '.join(audit.species)}: "
-        f"{len(audit.set_apart):,} set apart",
+        f"{counted(audit.catalysts, 'catalyst')} with {audit.energies} energies of "
+        f"{', '.join(audit.species)}: {len(audit.set_apart):,} set apart",
         style="bold",
     )
     if audit.set_apart:

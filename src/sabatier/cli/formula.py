@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.cli.screening_options import FigureFormats, Many
 from sabatier.core.errors import InputError
+from sabatier.core.words import counted
 
 if TYPE_CHECKING:
     from sabatier.workflows.formula import Discovery
@@ -100,7 +101,8 @@ def _print(result: "Discovery") -> None:
         ],
     )
     if route := result.regression:
-        print_text(f"\nRegression on {len(route.weights)} descriptors, tested on {route.test_rows} rows")
+        descriptors, rows = counted(len(route.weights), "descriptor"), counted(route.test_rows, "row")
+        print_text(f"\nRegression on {descriptors}, tested on {rows}")
         print_table(
             ["model", "descriptors", "training RMSE", "test RMSE"],
             [

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
+from sabatier.core.words import counted
 
 # The label and the layout of each value that needs no more than that.
 ROWS = {
@@ -54,7 +55,8 @@ def _rows(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         verdict = {True: "yes", False: "no.", None: "unknown."}[values["converged"]]
         yield "converged", f"{verdict} {values['problem'] or ''}".strip()
     if values["formula"]:
-        yield "structure", "{formula}, {sites:,} atoms, {fixed_sites:,} fixed".format_map(values)
+        atoms = counted(values["sites"], "atom")
+        yield "structure", f"{values['formula']}, {atoms}, {values['fixed_sites']:,} fixed"
     for name, (label, layout) in ROWS.items():
         if values[name] is not None:
             yield label, layout.format(values[name])

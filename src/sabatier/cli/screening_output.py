@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from sabatier.cli.output import print_table, print_text, records
+from sabatier.core.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,7 @@ def print_shortlist(result: "Screening", rows: int = 10) -> None:
     mechanism, ranking = result.analysis.mechanism, result.ranking
     ranked = ranking[ranking["rank"].notna()]
     print_text(
-        f"{mechanism.reaction.title}: {len(ranked):,} of {len(ranking):,} catalysts ranked, "
+        f"{mechanism.reaction.title}: {len(ranked):,} of {counted(len(ranking), 'catalyst')} ranked, "
         f"equilibrium at {mechanism.equilibrium_potential:z.3f} V against RHE",
         style="bold",
     )

@@ -6,6 +6,7 @@ from typing import Literal
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, records, working
 from sabatier.cli.screening_options import FigureFormats
 from sabatier.cli.screening_output import print_findings
+from sabatier.core.words import counted
 
 _MOST_ROWS = 15
 
@@ -71,9 +72,8 @@ def stability(
         print_json({**result.summary, "rows": records(result.table), "out": out})
         return
     summary = result.summary
-    print_text(
-        f"{summary['stable']:,} of {summary['catalysts']:,} catalysts are stable; the safest first", "bold"
-    )
+    judged = counted(summary["catalysts"], "catalyst is", "catalysts are")
+    print_text(f"{summary['stable']:,} of {judged} stable; the safest first", "bold")
     top = result.table.sort_values("stability_margin", ascending=False).head(_MOST_ROWS)
     columns = {
         "catalyst": top["catalyst"],

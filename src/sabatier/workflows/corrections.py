@@ -18,6 +18,7 @@ from sabatier.chemistry.corrections import (
 from sabatier.chemistry.references import balance
 from sabatier.chemistry.species import is_adsorbate
 from sabatier.core.errors import InputError, listing
+from sabatier.core.words import counted
 from sabatier.io.study import Study
 from sabatier.io.tables.corrections import CorrectionTable, read_corrections, read_zpe_and_entropy
 from sabatier.io.tables.tabulated import Tabulated
@@ -109,7 +110,8 @@ def _by_catalyst(
     species = [s for s in means.dropna().index if s in table.values]
     gaps = int((given[species].isna() & table.values[species].notna()).sum().sum())
     source = f"Corrections for each adsorbate on each catalyst come from {name}."
-    source += f" For {gaps:,} energies without one, the adsorbate's mean was used." if gaps else ""
+    if gaps:
+        source += f" For {counted(gaps, 'energy', 'energies')} without one, the adsorbate's mean was used."
     return {s: given[s].fillna(means[s]) for s in species}, source
 
 

@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 from sabatier.core.errors import InputError, listing, suggest
 from sabatier.core.source import Source
+from sabatier.core.words import counted
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
@@ -172,8 +173,8 @@ def _to_width(place: str, cells: list[str], titles: list[str], ragged: bool) -> 
     is_short = len(cells) > 1 and not ragged and "".join(titles[len(cells) :]).strip()
     if is_short or "".join(cells[width:]).strip():
         raise InputError(
-            f"{place}: it has {len(cells)} cells and the header has {width}. Give every column a name, "
-            "keep the separators of empty cells, and quote cells that contain one."
+            f"{place}: it has {counted(len(cells), 'cell')} and the header has {width}. Give every column a "
+            "name, keep the separators of empty cells, and quote cells that contain one."
         )
     return cells[:width] + [""] * (width - len(cells))
 

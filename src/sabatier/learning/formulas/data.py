@@ -8,6 +8,7 @@ import pandas as pd
 
 from sabatier.core.errors import InputError, listing
 from sabatier.core.source import Source
+from sabatier.core.words import counted
 from sabatier.io.tables.cells import is_text, numbers, texts
 from sabatier.io.tables.sheet import Sheet, read_sheet
 from sabatier.io.tables.tabulated import is_summary
@@ -164,7 +165,8 @@ def _complete(source: str, table: pd.DataFrame, gaps: pd.DataFrame, notes: list[
     table = table.drop(index=lost)
     if len(table) < MIN_ROWS:
         cure = f"Fill the empty cells of {gapped}, or leave those columns out." if len(lost) else "Add rows."
-        raise InputError(f"{source} has {len(table)} complete rows, and a formula needs {MIN_ROWS}. {cure}")
+        rows = counted(len(table), "complete row")
+        raise InputError(f"{source} has {rows}, and a formula needs {MIN_ROWS}. {cure}")
     if len(lost):
         notes.append(f"Rows with an empty cell in {gapped} are left out: {listing(lost)}.")
     if len(table) < FEW_ROWS:
@@ -176,7 +178,7 @@ def _groups(source: str, name: str, labels: pd.Series) -> Rows:
     codes = pd.factorize(labels)[0]
     if (count := codes.max() + 1) < MIN_GROUPS:
         raise InputError(
-            f"{source}: column {name} has {count} distinct values, and folds need {MIN_GROUPS} groups. "
-            "Choose another --group."
+            f"{source}: column {name} has {counted(count, 'distinct value')}, and folds need "
+            f"{MIN_GROUPS} groups. Choose another --group."
         )
     return codes

@@ -157,8 +157,7 @@ def test_an_interrupt_leaves_nothing_behind(cli, energies, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("sabatier.workflows.screen.to_json", interrupt)
-    with pytest.raises(SystemExit, match="130"):
-        cli("screen", energies, *OER)
+    assert cli("screen", energies, *OER).status == 130
     assert list(Path().iterdir()) == [Path(energies)]
 
 

@@ -92,3 +92,20 @@ def test_a_file_is_not_a_folder(tmp_path):
     (tmp_path / "out").write_text("mine")
     with pytest.raises(InputError, match="cannot write"):
         write(tmp_path / "out", {"a": "1"})
+
+
+@pytest.mark.parametrize("last_move", range(1, 7))
+def test_ctrl_c_just_after_a_move_restores_the_first_run(tmp_path, monkeypatch, last_move):
+    write(tmp_path, {"a": "1", "b": "1"})
+    moves, move = [], shutil.move
+
+    def interrupted(source, target):
+        moves.append(move(source, target))
+        if len(moves) == last_move:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(shutil, "move", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write(tmp_path, {"a": "2", "b": "2"})
+    assert content(tmp_path) == {"a": "1", "b": "1"}
+    write(tmp_path, {"a": "3"})  # which takes the manifest of the first run

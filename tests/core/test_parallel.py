@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -63,3 +64,23 @@ def test_a_script_needs_no_main_guard(tmp_path):
 def test_no_workers_is_refused():
     with pytest.raises(InputError, match="1 or more"):
         list(parallel_map(abs, [1], workers=0))
+
+
+def test_a_killed_worker_gives_a_message():
+    with pytest.raises(InputError, match="Give fewer --workers"):
+        list(parallel_map(os._exit, [1, 1], workers=2, are_long=True))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_busy_workers_end_with_their_driver(stop):
+    script = (
+        "import signal, time\n"
+        "from sabatier.core.parallel import parallel_map\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "def work(seconds): print('busy', flush=True); time.sleep(seconds)\n"
+        "list(parallel_map(work, [90, 90], workers=2, are_long=True))\n"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as driver:
+        assert driver.stdout.readline().startswith("busy")
+        driver.send_signal(stop)
+        driver.communicate(timeout=45)  # The pipe closes only when the last worker has gone.

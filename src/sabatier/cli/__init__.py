@@ -8,6 +8,9 @@ from importlib import import_module
 from cyclopts import App, CycloptsError, Parameter
 
 from sabatier import InputError, __version__
+from sabatier.cli.output import print_error
+from sabatier.cli.signals import exit_status, stopping_like_ctrl_c
+from sabatier.core.files import require_writable
 
 # Each is defined under this name in the module of this name.
 COMMANDS = (
@@ -35,21 +38,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        _app(arguments)(arguments, exit_on_error=False, print_error=False)
-        print(end="", flush=True)
+        with stopping_like_ctrl_c():
+            _run(arguments)
     except (InputError, CycloptsError) as error:
-        print(f"sabatier: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:  # while commands load; cyclopts ends a running one in the same way
-        return 130
+        print_error(str(error))
+    except KeyboardInterrupt as stop:
+        print_error(" ".join(["stopped.", *getattr(stop, "__notes__", ["No result is half written."])]))
+        return exit_status(stop)
+    except MemoryError:
+        print_error("out of memory. Split the input, give fewer --workers, or use a machine with more.")
     except OSError as error:
         # A reader that has left, as `head` does, needs no message.
         if not isinstance(error, BrokenPipeError):
-            print(f"sabatier: {error}", file=sys.stderr)
+            print_error(str(error))
         # Python would fail again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    return 0
+    else:
+        return 0
+    return 1
+
+
+def _run(arguments: Sequence[str]) -> None:
+    command, bound, _ = _app(arguments).parse_args(arguments, exit_on_error=False, print_error=False)
+    if out := bound.arguments.get("out"):
+        require_writable(out)
+    command(*bound.args, **bound.kwargs)
+    print(end="", flush=True)
 
 
 def _app(arguments: Sequence[str]) -> App:
@@ -59,7 +73,6 @@ def _app(arguments: Sequence[str]) -> App:
         help_format="plaintext",
         version=__version__,
         default_parameter=Parameter(negative=()),
-        result_action="return_none",
     )
     # A command that is named need not wait for the others to load.
     for position, name in enumerate([name for name in arguments[:1] if name in COMMANDS] or COMMANDS):

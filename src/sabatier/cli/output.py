@@ -33,6 +33,10 @@ def print_text(text: str, style: str = "") -> None:
     _console().print(_printable(text), style=style, soft_wrap=True)
 
 
+def print_error(message: str) -> None:
+    print(f"sabatier: {_printable(message)}", file=sys.stderr)
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print rows under a header, with numbers to three decimals and missing values blank."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

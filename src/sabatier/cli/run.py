@@ -1,6 +1,5 @@
 """sabatier run"""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -80,9 +79,9 @@ def run(
                 switch=switch,
                 progress=progress,
             )
-    except KeyboardInterrupt:
-        print("sabatier: stopped. The same command continues from here.", file=sys.stderr)
-        raise SystemExit(130) from None
+    except KeyboardInterrupt as stop:
+        stop.add_note("The same command continues from here.")
+        raise
     table = runs.table
     if len(table) and (table["status"] == "failed").all():
         first = table.iloc[0]

@@ -55,8 +55,9 @@ def _environment() -> dict[str, str]:
 def launch(command: Sequence[str], stage: Stage, log: str) -> None:
     """Run `command`, with all that it prints in the file `log`."""
     path = stage.folder / log
-    with path.open("wb") as file:
-        status = subprocess.run(
+    with (
+        path.open("wb") as file,
+        subprocess.Popen(
             command,
             cwd=stage.folder,
             stdin=subprocess.DEVNULL,
@@ -64,8 +65,13 @@ def launch(command: Sequence[str], stage: Stage, log: str) -> None:
             stderr=subprocess.STDOUT,
             env=_environment(),
             pass_fds=stage.locks,
-            check=False,
-        ).returncode
+        ) as program,
+    ):
+        try:
+            status = program.wait()
+        except BaseException:
+            program.terminate()  # killed outright, mpirun would leave its ranks running
+            raise
     if status in _STOPS:
         raise StoppedError
     if status:

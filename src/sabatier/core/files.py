@@ -7,9 +7,9 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sabatier.core.errors import InputError
+from sabatier.core.scratch import scratch_folder
 
 StrPath = str | os.PathLike[str]
 
@@ -26,17 +26,28 @@ def output_folder(folder: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[P
     if one is in the way, nothing is written.
     """
     folder = Path(folder).resolve()
+    with writing_to(folder), scratch_folder(folder) as scratch:
+        (staged := scratch / "new").mkdir()
+        yield staged
+        _publish(staged, folder, {Path(path).resolve() for path in inputs})
+
+
+def require_writable(out: StrPath) -> None:
+    """Refuse a file or folder for results before the work is done, which would otherwise be lost."""
+    path = Path(out).resolve()
+    with writing_to(path), scratch_folder(path.parent if path.is_file() else path):
+        pass
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Turn the system's refusal of a write that has left nothing behind into a message."""
     try:
-        # Staging on the same file system makes every later step a rename.
-        nearest = next(path for path in (folder, *folder.parents) if path.exists())
-        with TemporaryDirectory(prefix=".sabatier-", dir=nearest) as scratch:
-            staged = Path(scratch, "new")
-            staged.mkdir()
-            yield staged
-            _publish(staged, folder, {Path(path).resolve() for path in inputs})
+        yield
     except OSError as error:
         raise InputError(
-            f"{folder}: cannot write results ({error.strerror}). Nothing was changed; choose another --out."
+            f"{path}: cannot write results ({error.strerror or error}). "
+            "Nothing was changed; choose another --out."
         ) from error
 
 
@@ -97,8 +108,13 @@ def _unedited(folder: Path) -> list[str]:
 
 def _move(source: Path, target: Path, undo: ExitStack) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
+    undo.callback(_move_back, source, target)  # first, since Ctrl-C may come right after the move
     shutil.move(source, target)
-    undo.callback(shutil.move, target, source)
+
+
+def _move_back(source: Path, target: Path) -> None:
+    if not source.exists():
+        shutil.move(target, source)
 
 
 def _checksum(path: Path) -> str:

@@ -1,11 +1,14 @@
 """The one parallel map. Dask is imported only for a job that is long enough to repay it."""
 
+import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
-from contextlib import ExitStack
+from concurrent.futures import CancelledError, Executor
+from contextlib import ExitStack, contextmanager
 from itertools import islice
+from threading import Thread
 from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
@@ -114,7 +117,6 @@ def _results(
 def _on_dask(
     function: Callable[[Item], Result], items: Sequence[Item], workers: int | None, batch: int
 ) -> Iterator[Result]:
-    import loky
     from dask import config
     from dask.base import compute
     from dask.delayed import delayed
@@ -126,16 +128,45 @@ def _on_dask(
     with ExitStack() as stack:
         options = {}
         if workers or not config.get("scheduler", None):
-            # Unlike multiprocessing's, loky's workers do not run the user's script again, so it needs
-            # no `__main__` guard. They talk through pipes, so nothing listens on a port.
-            pool = stack.enter_context(loky.ProcessPoolExecutor(count, env=_ONE_THREAD))
-            options = {"scheduler": pool, "chunksize": 1}
+            options = {"scheduler": stack.enter_context(_local_pool(count)), "chunksize": 1}
         for start in range(0, len(batches), window):
             tasks = [
                 delayed(_Batch(function, part), pure=False)() for part in batches[start : start + window]
             ]
             for results in compute(*tasks, **options):
                 yield from results
+
+
+@contextmanager
+def _local_pool(count: int) -> Iterator[Executor]:
+    # Unlike multiprocessing's, loky's workers do not run the user's script again, so it needs
+    # no `__main__` guard. They talk through pipes, so nothing listens on a port.
+    import loky
+
+    pool = loky.ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD)
+    try:
+        yield pool
+    except loky.process_executor.TerminatedWorkerError as error:
+        raise InputError(
+            "A worker was killed, most likely for lack of memory. Give fewer --workers."
+        ) from error
+    except BaseException:
+        pool.shutdown(kill_workers=True)  # else it waits for their tasks, which may take hours
+        raise
+    finally:
+        pool.shutdown()
+
+
+def _follow(driver: int) -> None:
+    """Leave Ctrl-C to the driver, which ends its workers. If it is killed, a worker ends itself."""
+
+    def watch() -> None:
+        while os.getppid() == driver:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()
 
 
 def _cluster_size() -> int:

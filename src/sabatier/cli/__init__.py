@@ -1,5 +1,7 @@
 """The `sabatier` command. Each subcommand parses its options, calls one workflow and prints."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -36,7 +38,9 @@ COMMANDS = (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _collect_garbage_seldom()
     try:
         with stopping_like_ctrl_c():
             _run(arguments)
@@ -58,15 +62,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
+def _collect_garbage_seldom() -> None:
+    """Scanning the objects of imported libraries, on the way and at exit, took a third of a short command."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def _run(arguments: Sequence[str]) -> None:
-    command, bound, _ = _app(arguments).parse_args(arguments, exit_on_error=False, print_error=False)
+    command, bound, _ = make_app(arguments).parse_args(arguments, exit_on_error=False, print_error=False)
     if out := bound.arguments.get("out"):
         require_writable(out)
     command(*bound.args, **bound.kwargs)
     print(end="", flush=True)
 
 
-def _app(arguments: Sequence[str]) -> App:
+def make_app(arguments: Sequence[str] = ()) -> App:
     app = App(
         name="sabatier",
         help="From DFT energies to a shortlist of catalysts that you can defend.\n\nExample: sabatier demo",

@@ -1,10 +1,9 @@
-"""Time `formula` beside gplearn: python -m benchmarks.formula [Ea_data.csv [SEEDS]]
+"""Compare `formula` with gplearn on a published table: python -m benchmarks.formula Ea_data.csv [SEEDS]
 
-The table is that of github.com/VlachosGroup/SAC-Scaling-Laws. Without it, only the large tables are timed.
+The table is that of github.com/VlachosGroup/SAC-Scaling-Laws.
 The comparison needs `pip install gplearn`, which takes minutes for each seed.
 """
 
-import resource
 import sys
 import time
 from importlib.util import find_spec
@@ -34,28 +33,10 @@ GPLEARN = {
 }
 
 
-def cost_of(table: pd.DataFrame, *options: object) -> tuple[float, float]:
-    """Return the processor seconds of the whole command, imports included, and its peak megabytes."""
-
-    def spent() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
+def seconds_of(table: pd.DataFrame, *options: object) -> float:
     with TemporaryDirectory() as scratch:
         table.to_csv(path := Path(scratch, "table.csv"), index=False)
-        before = spent()
-        megabytes = measure(SABATIER, "formula", path, *options, repeats=1).megabytes
-    return spent() - before, megabytes
-
-
-def large_tables() -> None:
-    random = np.random.default_rng(0)
-    x = pd.DataFrame(random.uniform(1, 5, (10_000, 20))).add_prefix("x")
-    for name, target in (
-        ("a law of five columns", x.x1 * x.x2**2 / x.x3 + 8 * np.exp(-x.x4 / x.x5)),
-        ("no short law", np.sin(x).sum(axis=1) + x.x0 * x.x1),
-    ):
-        seconds, megabytes = cost_of(x.assign(y=random.normal(target, 0.1)), "--target", "y")
-        print(f"10,000 rows by 20 columns, {name}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+        return measure(SABATIER, "formula", path, *options).processor_seconds
 
 
 def published_table(path: str, seeds: int) -> None:
@@ -65,7 +46,7 @@ def published_table(path: str, seeds: int) -> None:
         return f"{np.sqrt(np.mean((predicted - test['Ea']) ** 2)):.3f}"
 
     for seed in range(seeds):
-        seconds, _ = cost_of(train, "--target", "Ea", "--features", *FEATURES, "--seed", seed)
+        seconds = seconds_of(train, "--target", "Ea", "--features", *FEATURES, "--seed", seed)
         found = sabatier.formula(train, target="Ea", features=FEATURES, seed=seed, regression=False)
         lowest = min(found.front, key=lambda one: one.cv_rmse)
         print(f"Seed {seed}: sabatier takes {seconds:.1f} s")
@@ -82,6 +63,4 @@ def published_table(path: str, seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    large_tables()
-    if len(sys.argv) > 1:
-        published_table(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 5)
+    published_table(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 5)

@@ -1,9 +1,9 @@
-"""Time commands in fresh processes, and print each beside its peer."""
+"""The processor time and peak memory of a command, in a fresh process."""
 
-import os
+import json
+import resource
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,25 +12,32 @@ SABATIER = str(Path(sys.executable).with_name("sabatier"))
 
 @dataclass(frozen=True)
 class Cost:
-    seconds: float
+    processor_seconds: float  # which other work on the machine disturbs less than it does wall time
     megabytes: float
-    processor_seconds: float  # which other work on the machine disturbs less
 
 
-def measure(*command: object, repeats: int = 3) -> Cost:
-    """Return the shortest wall time of a command, and its peak memory."""
-    costs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"failed: {command}")
-        costs.append(
-            Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
-        )
-    return min(costs, key=lambda cost: cost.seconds)
+def measure(*command: object, repeats: int = 1) -> Cost:
+    """Return the cost of the quickest run."""
+    # A process inherits the peak memory of its parent, so a small one stands between.
+    launcher = [sys.executable, __file__, *map(str, command)]
+    costs = [Cost(*json.loads(subprocess.check_output(launcher))) for _ in range(repeats)]
+    return min(costs, key=lambda cost: cost.processor_seconds)
 
 
-def measure_python(code: str, repeats: int = 3) -> Cost:
+def measure_python(code: str, repeats: int = 1) -> Cost:
     return measure(sys.executable, "-c", code, repeats=repeats)
+
+
+def spent(*whose: int) -> Cost:
+    """Return the cost so far of this process, of its finished children, or of both."""
+    usages = [resource.getrusage(who) for who in whose]
+    seconds = sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    return Cost(seconds, max(usage.ru_maxrss for usage in usages) / 1024)
+
+
+if __name__ == "__main__":
+    done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    cost = spent(resource.RUSAGE_CHILDREN)
+    print([cost.processor_seconds, cost.megabytes])

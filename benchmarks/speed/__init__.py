@@ -1,0 +1,1 @@
+"""One command that times every feature: python -m benchmarks.speed"""

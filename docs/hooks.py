@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mkdocs.structure.files import File
 
-from sabatier.cli import _app
+from sabatier.cli import make_app
 
 DOCS = Path(__file__).resolve().parent
 ROOT = DOCS.parent
@@ -38,7 +38,7 @@ def _place(path):
 
 
 def _commands():
-    text = _app([]).generate_docs()
+    text = make_app().generate_docs()
     text = text[text.index("**Commands**") :].replace(" *[default: False]*", "")
     text = re.sub(r"(?<=: )sabatier .+", r"`\g<0>`", text)
     # The help is plain text, in which *OH is an adsorbate and opens no emphasis.

@@ -54,7 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         # A reader that has left, as `head` does, needs no message.
         if not isinstance(error, BrokenPipeError):
-            print_error(str(error))
+            place = f"{error.filename}: " if error.filename else ""
+            print_error(f"{place}{error.strerror or error}. Mend that, and give the command again.")
         # Python would fail again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     else:

@@ -16,8 +16,8 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     return f"Choose from: {listing(by_lower_case.values(), most=20)}."
 
 
-def listing(items: Iterable[object], most: int = 8) -> str:
+def listing(items: Iterable[object], most: int = 8, separator: str = ", ") -> str:
     """Join items for a message, counting those past `most`."""
     names = list(items)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(str, names[:most])) + rest
+    return separator.join(map(str, names[:most])) + rest

@@ -1,5 +1,6 @@
 """Read a TOML file into a strict model, with errors in plain words."""
 
+import re
 import tomllib
 from typing import Any, TypeVar
 
@@ -26,10 +27,19 @@ def read_toml(file: StrPath | Source, model: type[Model]) -> Model:
     try:
         content = tomllib.loads(source.text())
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{source.name} is not valid TOML: {error}. Correct that line.") from error
+        raise InputError(f"{source.name} is not valid TOML: {error}. {_cure(source, str(error))}") from error
     except RecursionError as error:
         raise InputError(f"{source.name} is nested hundreds of levels deep. Flatten it.") from error
     return validate(content, model, source.name)
+
+
+def _cure(source: Source, fault: str) -> str:
+    """Quote the line with its odd characters spelled out, since a no-break space cannot be seen."""
+    if not (number := re.search(r"at line (\d+)", fault)):
+        return "Close the last quote or bracket."
+    line = source.text().split("\n")[int(number[1]) - 1].strip("\r")[:80]
+    hint = " A path with backslashes needs single quotes." if "\\" in line else ""
+    return f"Correct the line {line!a}.{hint}"
 
 
 def validate(content: dict[str, Any], model: type[Model], where: str) -> Model:

@@ -1,6 +1,7 @@
 """The labels of a data set, as `write_csv` wrote them or as a spreadsheet saved them again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from sabatier.core.errors import InputError
 from sabatier.core.source import Source
 from sabatier.io.tables.cells import carried, numbers, texts
 from sabatier.io.tables.sheet import Sheet, column_key, read_sheet
+from sabatier.io.tables.tabulated import summary_rows
+from sabatier.io.tables.units import with_units_in_header
 
 # Found in any letter case, and text whatever they look like: 007 and NA are names.
 NAMES = ("id", "group", "adsorbate", "role", "site", "site_atoms")
@@ -18,7 +21,7 @@ _TRUTHS = {"true": True, "false": False}
 def read_labels(source: Source, numeric: Sequence[str] = ()) -> pd.DataFrame:
     """Read a table, indexed by the row numbers that its user sees. Columns in `numeric` must hold numbers."""
     wanted = set(map(column_key, numeric))
-    sheet = read_sheet(source, lambda cell: column_key(cell) in {*NAMES, *wanted})
+    sheet = _only_data(read_sheet(source, lambda cell: column_key(cell) in {*NAMES, *wanted}))
     columns: dict[str, object] = {}
     for column, title in enumerate(sheet.header):
         key = column_key(title)
@@ -35,6 +38,15 @@ def read_labels(source: Source, numeric: Sequence[str] = ()) -> pd.DataFrame:
         row, name = next(iter(labels["id"][repeated].items()))
         raise InputError(f"{source.name}, row {row}: the id {name!r} is repeated. Rename it.")
     return labels
+
+
+def _only_data(sheet: Sheet) -> Sheet:
+    """Leave out the row of units and, where no id tells them apart, the totals that people add."""
+    stated = with_units_in_header(sheet)
+    # A column in another unit takes that into its name, so that it cannot pass for one in eV.
+    titles = zip(sheet.header, stated.header, strict=True)
+    sheet = replace(stated, header=[old if new == f"{old} (ev)" else new for old, new in titles])
+    return sheet.without(summary_rows(sheet).index) if sheet.find("id") is None else sheet
 
 
 def _text(cells: Sequence[str]) -> pd.Series:

@@ -8,15 +8,34 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sabatier.core.errors import InputError
+from sabatier.core.errors import InputError, listing
 from sabatier.io.csv_output import FORMULA_STARTS
 from sabatier.io.tables.sheet import Sheet
 
 _EMPTY = {"", "nan", "na", "n/a", "#n/a", "n.a.", "none", "null", "-", "--", "—", "?"}
+# What people write for a run that gave no number, without its spaces.
+_NO_RESULT = {"failed", "notconverged", "unconverged", "running", "pending", "missing", "tbd", "todo"}
+_EMPTY |= _NO_RESULT
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
 _GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+,\d*")
 _PADDED = re.compile(r"^0\d", re.MULTILINE)
+
+
+class NotNumbersError(InputError):
+    """Cells of one file that should hold numbers. Each of `cells` is a place and its content."""
+
+    def __init__(self, source: str, cells: Sequence[str]) -> None:
+        super().__init__(source, cells)
+        self.cells = cells
+
+    def __str__(self) -> str:
+        first, *others = self.cells
+        rest = f" Nor {'are' if others[1:] else 'is'} {listing(others, separator='; ')}." if others else ""
+        return (
+            f"{self.args[0]}, {first} is not a number.{rest} "
+            "Write one such as -0.25, or leave the cell empty."
+        )
 
 
 def numbers(sheet: Sheet, column: int, unit: str = "ev") -> NDArray[np.float64]:
@@ -26,12 +45,12 @@ def numbers(sheet: Sheet, column: int, unit: str = "ev") -> NDArray[np.float64]:
         return values
     tidy = [_tidy(cell).removesuffix(unit) for cell in cells]
     pointed = _with_decimal_points(sheet, column, tidy)
-    for row, cell in enumerate(pointed):
-        if cell not in _EMPTY and not (_NUMBER.fullmatch(cell) and np.isfinite(float(cell))):
-            raise InputError(
-                f"{sheet.place(row, column)}: {cells[row][:40]!r} is not a number. "
-                "Write one such as -0.25, or leave the cell empty."
-            )
+    if wrong := [
+        f"row {sheet.rows[row]}, column {sheet.header[column]}: {cells[row][:40]!r}"
+        for row, cell in enumerate(pointed)
+        if cell not in _EMPTY and not (_NUMBER.fullmatch(cell) and np.isfinite(float(cell)))
+    ]:
+        raise NotNumbersError(sheet.source, wrong)
     return np.array([np.nan if cell in _EMPTY else float(cell) for cell in pointed])
 
 
@@ -51,7 +70,8 @@ def carried(sheet: Sheet, column: int) -> pd.Series:
         except InputError:
             pass
         else:
-            if not (values.abs() > 2**53).any():
+            is_status = values.isna().all() and not _NO_RESULT.isdisjoint(map(_tidy, set(cells)))
+            if not is_status and not (values.abs() > 2**53).any():
                 return values.astype("Int64") if (values.dropna() % 1 == 0).all() else values
     return pd.Series(texts(cells), dtype="str").replace("", None)
 

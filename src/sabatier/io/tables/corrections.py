@@ -84,6 +84,8 @@ def _by_catalyst(sheet: Sheet, wanted: Collection[str]) -> pd.DataFrame:
     names = pd.Index(texts(sheet.columns[name_column(sheet, chosen)]))
     table = pd.DataFrame({h.species: energy_column(sheet, i) for i, h in chosen.items()}, index=names)
     table = table.dropna(how="all")
+    if "" in table.index:
+        raise InputError(f"{sheet.source}: a row of corrections names no catalyst. Name it, or remove it.")
     if table.index.has_duplicates:
         repeated = table.index[table.index.duplicated()][0]
         raise InputError(f"{sheet.source}: {repeated} is listed twice. Keep one row.")

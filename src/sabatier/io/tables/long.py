@@ -11,16 +11,12 @@ from sabatier.core.errors import InputError, listing
 from sabatier.io.tables.cells import texts
 from sabatier.io.tables.families import ENERGY_FAMILIES, are_totals, choose_columns, settle_kind
 from sabatier.io.tables.headers import Header, parse_header
+from sabatier.io.tables.names import IDENTITY, full_names
 from sabatier.io.tables.sheet import Sheet, column_key
 from sabatier.io.tables.tabulated import Tabulated, catalyst_columns, is_summary, name_column, require_names
 from sabatier.io.tables.units import energy_column
 
 SPECIES_COLUMNS = ("species", "adsorbate", "intermediate", "species_name")
-# Rows that differ in one of these are different catalysts, and not different sites of one.
-_IDENTITY = re.compile(
-    r"metal|dopant|composition|support|substrate|facet|termination|strain|(super)?cell|coverage"
-    r"|functional|method"
-)
 # Rows that differ in one of these are attempts at the same thing, of which the lowest counts.
 _ATTEMPT = re.compile(
     r"(.*_)?(site|config|configuration|conformer|geometry|orientation|position|run|id|index|path|folder|file)"
@@ -104,11 +100,7 @@ def pivot(
 
 
 def _with_full_names(source: str, catalysts: pd.DataFrame) -> pd.DataFrame:
-    names = catalysts["catalyst"]
-    for title, column in catalysts.items():
-        if _IDENTITY.fullmatch(column_key(str(title))) and column.groupby(names).nunique().max() > 1:
-            names = names + " " + column.astype("str").fillna("")
-    names = names.str.strip()
+    names = full_names(catalysts, IDENTITY)
     # A slip of the pen would split one catalyst into two, yet Co and CO must not be merged.
     spellings = names.drop_duplicates()
     plain = spellings.str.normalize("NFKC").str.casefold().str.replace(r"\.(?= |$)", "", regex=True)

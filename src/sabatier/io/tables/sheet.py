@@ -5,13 +5,14 @@ import io
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from sabatier.core.errors import InputError, listing, suggest
 from sabatier.core.source import Source
 from sabatier.core.words import counted
+from sabatier.io.tables.two_rows import joined_header
 
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
@@ -49,6 +50,9 @@ class Sheet:
     def take(self, rows: Sequence[int]) -> "Sheet":
         columns: list[Sequence[str]] = [[column[row] for row in rows] for column in self.columns]
         return replace(self, columns=columns, rows=[self.rows[row] for row in rows])
+
+    def without(self, rows: Collection[int]) -> "Sheet":
+        return self.take(sorted(set(range(len(self.rows))).difference(rows))) if len(rows) else self
 
 
 def column_key(name: str) -> str:
@@ -130,16 +134,29 @@ def _best_header(rows: Iterator[Row], recognise: Recogniser) -> tuple[int, int]:
     return (max(scores), scores.index(max(scores))) if scores else (0, 0)
 
 
+def _header(top: list[Row], recognise: Recogniser) -> tuple[int, list[str]]:
+    """Return the position of the header's last row, and the columns' names."""
+    score, best = _best_header(iter(top), recognise)
+    for last in (best, best + 1):
+        if 0 < last < len(top) and top[last][0] == top[last - 1][0] + 1:
+            upper, lower = ([*map(_tidy, row[1][: MAX_COLUMNS + 1])] for row in top[last - 1 : last + 1])
+            names = joined_header(upper, lower, recognise)
+            if any(map(recognise, lower)) and sum(bool(recognise(name)) for name in names) >= score:
+                return last, names
+    return best, top[best][1]
+
+
 def _assemble(source: str, rows: Iterator[Row], recognise: Recogniser, ragged: bool) -> Sheet:
     filled = ((number, cells) for number, cells in rows if _has_content(cells))
     top = list(islice(filled, ROWS_ABOVE_HEADER))
     if not top:
         raise InputError(f"{source} is empty. Give a table with a header row and at least one row below it.")
-    start = _best_header(iter(top), recognise)[1]
-    titles = top[start][1]
+    start, titles = _header(top, recognise)
     if len(titles) > MAX_COLUMNS:
         raise InputError(f"{source} has over {MAX_COLUMNS:,} columns. Keep those that matter.")
-    numbers, columns = _columns(source, titles, chain(top[start + 1 :], filled), ragged)
+    # Files that were joined end to end repeat their header.
+    below = (row for row in chain(top[start + 1 :], filled) if row[1] != top[start][1])
+    numbers, columns = _columns(source, titles, below, ragged)
     used = [i for i, title in enumerate(titles) if title.strip() or "".join(columns[i]).strip()]
     header = [_tidy(titles[i]) or f"column {i + 1}" for i in used]
     title = " ".join(cell for _, above in top[:start] for cell in above)
@@ -156,8 +173,6 @@ def _columns(
     # One flat list: a list for each row would keep the garbage collector busier than the parser.
     flat: list[str] = []
     for number, cells in rows:
-        if cells == titles:  # files that were joined end to end repeat their header
-            continue
         if len(numbers) == most:
             raise InputError(f"{source} has over {most:,} rows of {width} columns. Split it.")
         numbers.append(number)

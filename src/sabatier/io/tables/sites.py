@@ -29,7 +29,8 @@ _SYMBOLS = {
     for symbol, name in zip(chemical_symbols[1:], atomic_names[1:], strict=True)
     for text in (symbol, name)
 }
-_NAME = r"^(?P<metal>[A-Z][a-z]?)\d?(?:@(?P<support>.+)|\s?(?P<facet>\(\d+\)))?$"
+# Only a nitrogen or carbon site may follow another mark than @: Fe-N4 is a single atom, and Pt-Ni an alloy.
+_NAME = r"^(?P<metal>[A-Z][a-z]?)\d?(?:(?:@|[-/_ ](?=[NC]\d|N-?C))(?P<support>.+)|\s?(?P<facet>\(\d+\)))?$"
 # No atom binds, no solid coheres and no crystal lies above the hull by more than this, in eV.
 _LARGEST = 25.0
 

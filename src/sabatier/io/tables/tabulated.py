@@ -67,6 +67,14 @@ def is_summary(catalysts: pd.DataFrame) -> pd.Series:
     return catalysts["catalyst"].str.fullmatch(_NO_CATALYST, case=False)
 
 
+def summary_rows(sheet: Sheet) -> pd.Series:
+    """Return the labels of a spreadsheet's totals, means and comments, which would pass for data, by row."""
+    labels = pd.DataFrame({"catalyst": texts(sheet.columns[0])})
+    summary = is_summary(labels)
+    # Where most rows are labelled "min" or "max", say, those are kinds of data.
+    return labels["catalyst"][summary & (summary.mean() < 0.5)]
+
+
 def require_names(source: str, catalysts: pd.DataFrame) -> None:
     if len(nameless := catalysts.index[catalysts["catalyst"] == ""]):
         raise InputError(

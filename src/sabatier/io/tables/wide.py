@@ -1,6 +1,7 @@
 """A wide table: one catalyst a row, one adsorbate a column."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,11 @@ from sabatier.chemistry.conversion import Kind
 from sabatier.chemistry.species import BARE
 from sabatier.chemistry.table import Origin
 from sabatier.core.errors import InputError, listing
-from sabatier.io.tables.cells import is_text, numbers
+from sabatier.io.tables.cells import NotNumbersError, is_text, numbers
 from sabatier.io.tables.families import ENERGY_FAMILIES, are_totals, choose_columns, settle_kind
 from sabatier.io.tables.headers import Header
-from sabatier.io.tables.sheet import Sheet
+from sabatier.io.tables.names import WIDE_IDENTITY, full_names, with_dittos
+from sabatier.io.tables.sheet import Sheet, column_key
 from sabatier.io.tables.tabulated import Tabulated, catalyst_columns, is_summary, name_column, require_names
 from sabatier.io.tables.units import energy_column
 
@@ -28,7 +30,8 @@ def read_wide(sheet: Sheet, headers: Mapping[int, Header], kind: Kind | None) ->
     beside = {i: h for i, h in headers.items() if h.family in families and h.species in species}
 
     taken = chosen | beside
-    catalysts = catalyst_columns(sheet, name_column(sheet, taken), taken)
+    names = name_column(sheet, taken)
+    catalysts = catalyst_columns(sheet, names, taken)
     values = _frame(sheet, chosen)
     extras = {
         family: _frame(sheet, members)
@@ -47,8 +50,19 @@ def read_wide(sheet: Sheet, headers: Mapping[int, Header], kind: Kind | None) ->
         already_free=kind == "total" and any(header.family.endswith("G") for header in chosen.values()),
         notes=(note,) if skipped.any() else (),
     ).where(~skipped)
-    require_names(sheet.source, table.catalysts)
-    return table
+    return _named(table, sheet.header[names])
+
+
+def _named(table: Tabulated, title: str) -> Tabulated:
+    """Tell apart the rows that share their entry in the column `title`, unless that is `catalyst`."""
+    if column_key(title) == "catalyst":
+        require_names(table.source, table.catalysts)
+        return table
+    catalysts = with_dittos(table.catalysts)
+    require_names(table.source, catalysts)
+    if (names := full_names(catalysts, WIDE_IDENTITY)).equals(catalysts["catalyst"]):
+        return table
+    return replace(table, catalysts=catalysts.assign(**{title: catalysts["catalyst"]}, catalyst=names))
 
 
 def _energy_headers(sheet: Sheet, headers: Mapping[int, Header], kind: Kind | None) -> dict[int, Header]:
@@ -74,10 +88,15 @@ def _energy_headers(sheet: Sheet, headers: Mapping[int, Header], kind: Kind | No
 
 
 def _frame(sheet: Sheet, headers: Mapping[int, Header]) -> pd.DataFrame:
-    columns = {
-        header.species: _origins(sheet, i) if header.family == "origin" else energy_column(sheet, i)
-        for i, header in sorted(headers.items())
-    }
+    columns: dict[str | None, NDArray[np.generic]] = {}
+    wrong: list[str] = []
+    for i, header in sorted(headers.items()):
+        try:
+            columns[header.species] = (_origins if header.family == "origin" else energy_column)(sheet, i)
+        except NotNumbersError as error:  # named all at once, so that one edit mends the file
+            wrong += error.cells
+    if wrong:
+        raise NotNumbersError(sheet.source, wrong)
     return pd.DataFrame(columns, index=pd.Index(sheet.rows))
 
 

@@ -11,7 +11,7 @@ from sabatier.core.source import Source
 from sabatier.core.words import counted
 from sabatier.io.tables.cells import is_text, numbers, texts
 from sabatier.io.tables.sheet import Sheet, read_sheet
-from sabatier.io.tables.tabulated import is_summary
+from sabatier.io.tables.tabulated import summary_rows
 from sabatier.learning.formulas.columns import matches, position
 from sabatier.learning.formulas.folds import Rows
 from sabatier.learning.formulas.printing import Names
@@ -109,15 +109,10 @@ def read_data(
 
 
 def _without_summaries(sheet: Sheet, notes: list[str]) -> Sheet:
-    """Leave out a spreadsheet's totals and means, which would pass for data, and rows commented out."""
-    labels = pd.DataFrame({"catalyst": texts(sheet.columns[0])}, index=list(sheet.rows))
-    summary = is_summary(labels)
-    # Where most rows are labelled "min" or "max", say, those are kinds of data.
-    if not 0 < summary.mean() < 0.5:
-        return sheet
-    rows = listing(f"{row} ({label})" for row, label in labels["catalyst"][summary].items())
-    notes.append(f"Rows that are summaries or comments are left out: {rows}.")
-    return sheet.take(np.flatnonzero(~summary).tolist())
+    if len(summaries := summary_rows(sheet)):
+        rows = listing(f"{sheet.rows[row]} ({summaries[row]})" for row in summaries.index)
+        notes.append(f"Rows that are summaries or comments are left out: {rows}.")
+    return sheet.without(summaries.index)
 
 
 def _numeric_columns(sheet: Sheet, notes: list[str]) -> list[str]:

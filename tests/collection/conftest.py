@@ -2,6 +2,7 @@ import pytest
 
 from examples.toy_runs import write_run
 from sabatier.collection import collect_runs
+from sabatier.collection.skipped import skipped_runs
 
 
 class Tree:
@@ -20,7 +21,7 @@ class Tree:
         self.found = collect_runs(self.root, **options)
         self.runs = self.found.runs.set_index("path")
         self.rows = self.found.energies.set_index("catalyst")
-        self.notes = "\n".join(self.found.notes)
+        self.notes = "\n".join([*self.found.notes, *skipped_runs(self.found.runs)])
         assert self.runs["reason"].isna().equals(self.runs["status"] == "used")
         return self.found
 

@@ -46,7 +46,7 @@ def test_a_catalyst_of_another_functional_is_not_ranked_with_the_rest(tree):
     add_catalyst(tree, "Pt")
     add_catalyst(tree, "Pd", ["O"], GGA="RP")
     assert list(tree.energies()) == ["Pt"]
-    assert "functional RPBE against PBE): Pd/bare, Pd/O." in tree.notes
+    assert "(Pd/O, Pd/bare). Its method is not that of the table: functional RPBE against PBE." in tree.notes
     tree.manifest('method = "Pd/bare"')
     assert list(tree.energies()) == ["Pd"]
 

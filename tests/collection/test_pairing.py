@@ -187,4 +187,4 @@ def test_oxygen_on_an_oxide_does_not_pass_for_the_missing_bare_run(tree):
     for step, name in enumerate(("O", "OH", "OOH")):
         tree.add(name, cover(bare, name, top_atom(bare, "Mg")), -100 - step)
     assert tree.energies() == {}
-    assert tree.runs["reason"].str.contains("no run holds its bare surface").all()
+    assert tree.runs["reason"].str.contains("No run holds its bare surface").all()

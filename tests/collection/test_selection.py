@@ -101,7 +101,7 @@ def test_a_static_run_does_not_rescue_an_unconverged_relaxation(tree):
 def test_an_unconverged_bare_surface_gives_no_row(tree):
     tree.add("bare", BARE, -100, start=BARE, converged=False)
     assert tree.energies() == {}
-    assert tree.runs.loc["good", "reason"] == "Its bare surface, bare, has no usable run."
+    assert tree.runs.loc["good", "reason"] == "Its bare surface has no usable run: see bare."
 
 
 def test_the_lowest_of_two_bare_minima_is_the_reference(tree):
@@ -114,6 +114,12 @@ def test_runs_on_the_same_mesh_are_paired_first(tree):
     tree.add("coarse", OOH, -112, mesh="1 1 1")
     assert tree.energies() == {"Pt": {"*": -100, "*OOH": -110}}
     assert "k-point mesh" in tree.runs.loc["coarse", "reason"]
+
+
+def test_the_only_run_of_a_species_is_left_out_if_its_mesh_differs_in_the_same_cell(tree):
+    tree.add("O", cover(BARE, "O"), -107, mesh="1 1 1")
+    assert tree.energies() == {"Pt": {"*": -100, "*OOH": -110}}
+    assert tree.runs.loc["O", "reason"].endswith("1x1x1 against 4x4x1.")
 
 
 @pytest.mark.parametrize(("relaxed", "energy"), [(False, -110), (True, -112)])

@@ -108,7 +108,7 @@ def test_every_figure_comes_with_its_numbers_reference_and_corrections(demo_fold
     captions = dict(
         block.split("\n", 1) for block in (folder / "captions.txt").read_text("utf-8").split("\n\n")
     )
-    assert len(list(folder.glob("*.svg"))) == 12
+    assert len(list(folder.glob("*.svg"))) == 13
     for figure in folder.glob("*.svg"):
         assert captions[figure.stem].endswith("Reference: H₂, H₂O, CO₂. Corrections: corrections.csv.")
         assert set(numbers(demo_folder, figure.stem)["reference"]) == {"H2, H2O, CO2"}

@@ -26,6 +26,7 @@ def test_equations_and_sentences(plain, printed):
         ("Ti(SnO2)2(111)-14358", "Ti(SnO₂)₂(111)-14358"),
         ("Pt(111)", "Pt(111)"),
         ("S12", "S12"),
+        ("Fe-N2 and Fe-N3 on C126", "Fe-N₂ and Fe-N₃ on C₁₂₆"),
         ("new105", "new105"),
         ("a -> b", "a -> b"),
     ],

@@ -149,7 +149,7 @@ class Conversion:
                 "The input holds free energies, so no zero-point or entropy correction was added."
             )
             return Basis(reference, "included in the input", tuple(statements))
-        return Basis(reference, self.corrections.name, (*statements, self.corrections.source))
+        return Basis(reference, self.corrections.name, (*statements, self.corrections.statement(adsorbates)))
 
     def _change_of_reference(self, name: str) -> str:
         computed = name in self.computed_molecules and name not in self.molecule_scale.references

@@ -24,13 +24,26 @@ class Corrections:
     """G − E of each adsorbate and molecule by itself, in eV: ZPE + ∫Cp dT − TS.
 
     An adsorbate has one value, or one for each catalyst. A molecule that `gases` does not list
-    is an ideal gas with measured frequencies.
+    is an ideal gas with measured frequencies. `shifts` are the ΔG − ΔE that a built-in set states whole,
+    and `source_of_others` credits the rest of such a set.
     """
 
     name: str
     source: str
     adsorbates: Mapping[str, float | pd.Series]
     gases: Mapping[str, float] = field(default_factory=dict)
+    shifts: Mapping[str, float] = field(default_factory=dict)
+    source_of_others: str = ""
+
+    def statement(self, adsorbates: Sequence[str]) -> str:
+        """Say what was added to these adsorbates, and credit only what they use."""
+        shifts = [f"{shift:+.2f} eV for {name}" for name, shift in self.shifts.items() if name in adsorbates]
+        parts = [
+            self.source,
+            f"ΔG − ΔE is {', '.join(shifts)}." if shifts else "",
+            self.source_of_others if set(adsorbates) - set(self.shifts) else "",
+        ]
+        return " ".join(filter(None, parts))
 
     def of_gas(self, molecule: str) -> float:
         if molecule in self.gases or self.name == NONE:
@@ -64,10 +77,10 @@ def correction_sets() -> list[str]:
 
 def built_in_corrections(name: str) -> Corrections:
     entry = _data("corrections")[name]
-    lumped = {
-        species: shift + gas_share(species, STANDARD) for species, shift in entry.get("shifts", {}).items()
-    }
-    return Corrections(name, entry["source"], lumped | entry.get("adsorbates", {}))
+    shifts = entry.get("shifts", {})
+    lumped = {species: shift + gas_share(species, STANDARD) for species, shift in shifts.items()}
+    own = lumped | entry.get("adsorbates", {})
+    return Corrections(name, entry["source"], own, {}, shifts, entry.get("source_of_others", ""))
 
 
 def built_in_terms() -> dict[str, Term]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.cli.screening_options import ScreeningOptions
 from sabatier.cli.screening_output import print_findings
-from sabatier.core.words import counted
 
 _MOST_ROWS = 20
 
@@ -33,11 +32,7 @@ def check(
     if json:
         print_json(audit.summary)
         return
-    print_text(
-        f"{counted(audit.catalysts, 'catalyst')} with {audit.energies} energies of "
-        f"{', '.join(audit.species)}: {len(audit.set_apart):,} set apart",
-        style="bold",
-    )
+    print_text(audit.headline, style="bold")
     if audit.set_apart:
         print_table(["catalyst", "reason"], (list(row.values()) for row in audit.set_apart[:_MOST_ROWS]))
     if len(audit.set_apart) > _MOST_ROWS:

@@ -1,5 +1,6 @@
 """`sabatier collect`."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,15 +58,15 @@ def collect(
             counts = ", ".join(f"{name} on {count:,}" for name, count in labelled.items())
             print_text(f"Labelled atoms in {out / 'sites'}: {counts}.")
         print_text(f"Wrote {out}." if out else "Give --out DIR to write the tables.")
+        if len(found.energies):
+            print_text(f"Next: sabatier screen {shlex.quote(str(root))} --reaction NAME")
 
 
 def _print(found: "Collection") -> None:
-    energies = found.energies.filter(regex=r"^(?:catalyst$|\*)")
-    skipped = found.runs.loc[found.runs["status"] == "skipped", ["path", "reason"]]
     for title, table in (
-        ("Total energies in eV", energies),
+        ("Total energies in eV", found.totals),
         ("Molecules in eV", found.molecules),
-        ("Skipped", skipped),
+        ("Skipped", found.skipped),
     ):
         if len(table):
             print_text(title + (f" ({SHOWN} of {len(table):,})" if len(table) > SHOWN else ""), "bold")

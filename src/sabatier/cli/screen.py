@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sabatier.cli.output import JsonFlag, print_json, print_text, working
 from sabatier.cli.screening_options import FigureFormats, ScreeningOptions
-from sabatier.cli.screening_output import as_json, print_findings, print_shortlist
+from sabatier.cli.screening_output import as_json, print_findings, print_shortlist, print_verdict
 
 
 def screen(
@@ -41,5 +41,6 @@ def screen(
         print_json({**as_json(result), "out": out})
         return
     print_shortlist(result)
+    print_verdict(result)
     print_findings([*result.summary["statements"], *result.analysis.stability.statements], result.findings)
     print_text(f"\nWrote {out / ('ranking.csv' if no_report else 'report.html')}")

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from sabatier.cli.output import print_table, print_text, records
-from sabatier.core.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,13 +20,11 @@ def as_json(result: "Screening", rows: int = 10) -> dict[str, Any]:
 
 
 def print_shortlist(result: "Screening", rows: int = 10) -> None:
-    mechanism, ranking = result.analysis.mechanism, result.ranking
+    from sabatier.report.page.verdict import subject
+
+    ranking = result.ranking
     ranked = ranking[ranking["rank"].notna()]
-    print_text(
-        f"{mechanism.reaction.title}: {len(ranked):,} of {counted(len(ranking), 'catalyst')} ranked, "
-        f"equilibrium at {mechanism.equilibrium_potential:z.3f} V against RHE",
-        style="bold",
-    )
+    print_text(subject(result.analysis), style="bold")
     if len(ranked):
         _print_ranked(ranked.head(rows))
     if len(apart := ranking[ranking["rank"].isna()].head(_MOST_SET_APART)):
@@ -37,6 +34,16 @@ def print_shortlist(result: "Screening", rows: int = 10) -> None:
             ["set apart", "U_L / V", "overpot.", "reason"],
             zip(apart["catalyst"], apart["limiting_potential"], apart["overpotential"], reasons, strict=True),
         )
+
+
+def print_verdict(result: "Screening") -> None:
+    from sabatier.report.catalysts import Catalysts
+    from sabatier.report.page.verdict import verdict_on
+
+    if verdict := verdict_on(Catalysts(result.analysis)):
+        print_text(f"\n{verdict.headline}", style="bold")
+        for title, text in verdict.paragraphs.items():
+            print_text(f"{title}: {text}")
 
 
 def _print_ranked(top: "pd.DataFrame") -> None:

@@ -57,8 +57,6 @@ class Configuration:
         for run in self.finished:
             if obstacle := self._obstacle(run, method):
                 ledger.set_aside([run], *obstacle)
-            if (differing := differences(run.method, method)) and not self._original(run):
-                ledger.note(f"Left out for another method ({'; '.join(differing)})", run.name)
 
     def _obstacle(self, run: Run, method: Method) -> tuple[str, Status] | None:
         if original := self._original(run):

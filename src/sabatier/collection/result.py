@@ -9,7 +9,9 @@ import pandas as pd
 
 from sabatier.collection.method import Method
 from sabatier.collection.site_data import SiteData
+from sabatier.collection.skipped import by_cause
 from sabatier.collection.training import Training
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
@@ -17,8 +19,8 @@ from sabatier.core.parallel import Progress
 from sabatier.io.csv_output import write_csv
 
 
-@dataclass(frozen=True, eq=False)
-class Collection:
+@dataclass(frozen=True, eq=False, repr=False)
+class Collection(Displayed):
     """The numbers in a tree of runs. Energies are in eV, and paths start at `root`.
 
     Attributes:
@@ -45,6 +47,16 @@ class Collection:
         """The structures behind the energies, and where each catalyst's DOS is."""
         return self._training
 
+    @property
+    def totals(self) -> pd.DataFrame:
+        """The names and total energies of `energies`, without its other columns."""
+        return self.energies.filter(regex=r"^(?:catalyst$|\*)")
+
+    @property
+    def skipped(self) -> pd.DataFrame:
+        """The runs that gave no number, as a `cause`, a `count` and the first `paths`."""
+        return by_cause(self.runs)
+
     def require_molecules(self, species: Iterable[str]) -> None:
         """Refuse, with the reason, if one of these molecules was run but gave no usable energy."""
         lost = self.runs[
@@ -64,6 +76,7 @@ class Collection:
             "method": self.method,
             "temperature": self.temperature,
             "counts": self.runs["status"].value_counts().to_dict(),
+            "skipped": self.skipped.to_dict("records"),
             "notes": self.notes,
         }
 

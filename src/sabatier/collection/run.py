@@ -65,9 +65,11 @@ def read_run(root: Path, path: Path) -> Run:
     try:
         return _summarise(Calculation(path, find_constraints=False), name, root)
     except InputError as error:
-        return Run(name, path, str(error))
+        # The message starts with the file's whole path, which the run's name makes needless.
+        message = str(error).removeprefix(str(path if path.is_dir() else path.parent)).lstrip("/\\: ")
+        return Run(name, path, f"It cannot be read: {message}")
     except Exception as error:
-        return Run(name, path, f"It cannot be read ({type(error).__name__}: {error}).")
+        return Run(name, path, f"It cannot be read: {type(error).__name__}, {error}.")
 
 
 def _summarise(run: Calculation, name: str, root: Path) -> Run:

@@ -15,6 +15,7 @@ from sabatier.collection.surface import Surface
 
 MAGNETIC = 0.5  # μB
 MOMENT_JUMP = 3.5  # μB; more than the three unpaired electrons of the most open adsorbate, N
+_MESH = "k-point mesh"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def select(name: str | None, surface: Surface, method: Method, ledger: Ledger) -
     if (bare := _bare_run(surface, sound, method, ledger)) is None:
         ledger.note("Left out for want of a usable run of the bare surface", name)
         for state in sound:
-            reason = f"Its bare surface, {surface.bare.name}, has no usable run."
+            reason = f"Its bare surface has no usable run: see {surface.bare.name}."
             ledger.set_aside(state.configuration.runs, reason)
         return None
 
@@ -98,9 +99,6 @@ def _sound_states(surface: Surface, method: Method, ledger: Ledger) -> list[Stat
             ledger[run].remarks = state.remark
         if fault := state.fault:
             ledger.set_aside(configuration.runs, fault)
-            if configuration.finished and not configuration.successors:
-                finding = fault.partition(":")[0].removesuffix(".")
-                ledger.note(f"{finding}, so the run is left out", configuration.name)
         else:
             configuration.explain(method, ledger)
             sound.append(state)
@@ -113,7 +111,7 @@ def _missing_bare_surface(surface: Surface) -> str | None:
     if any(stated) or any(state.configuration.override.surface for state in surface.states):
         return None
     if lone := surface.lone_adsorbate():
-        return f"{surface.bare.name} seems to carry {lone} itself, and no run holds its bare surface."
+        return f"No run holds its bare surface: {surface.bare.name} seems to carry {lone} itself."
     return None
 
 
@@ -142,7 +140,9 @@ def _covered_run(state: State, bare: Run, method: Method, ledger: Ledger) -> Run
         ledger[run].surface = bare.name
         if differing := "; ".join(_conflicts(run, bare)):
             ledger.set_aside([run], f"Its method is not that of its bare surface: {differing}.")
-            ledger.note(f"Left out for another method than the bare surface's ({differing})", run.name)
+        elif _is_on_another_mesh(run, state, bare) and not state.configuration.override.keep:
+            meshes = " against ".join("x".join(map(str, one.kpoints or ())) for one in (run, bare))
+            ledger.set_aside([run], f"Its k-point mesh is not that of its bare surface: {meshes}.")
         else:
             runs.append(run)
     if not runs:
@@ -164,13 +164,18 @@ def _conflicts(run: Run, bare: Run) -> list[str]:
     return found
 
 
+def _is_on_another_mesh(run: Run, state: State, bare: Run) -> bool:
+    """A whole slab's energy moves by tenths of an eV with the mesh. Only a supercell has to differ."""
+    return state.overlay.multiple == 1 and _MESH in _unlike(run, state, bare)
+
+
 def _unlike(run: Run, state: State, bare: Run) -> list[str]:
     """Name the differences that only cost accuracy."""
     found = []
     if run.kpoints and bare.kpoints:
         density = math.prod(run.kpoints) * state.overlay.multiple / math.prod(bare.kpoints)
         if abs(density - 1) > (0.3 if state.overlay.multiple > 1 else 0):
-            found.append("k-point mesh")
+            found.append(_MESH)
     if None not in (run.dipole, bare.dipole) and run.dipole != bare.dipole:
         found.append("dipole correction")
     return found

@@ -55,7 +55,7 @@ class State:
         if found.is_embedded or found.is_buried:
             return "The adsorbate sank into the surface."
         if self.overlay.strain > SAME_CELL and not self._cell_relaxed:
-            return f"Its cell differs from the bare surface's by {self.overlay.strain:.1%}."
+            return f"Its cell differs from the bare surface's: the strain is {self.overlay.strain:.2%}."
         return None
 
     @property

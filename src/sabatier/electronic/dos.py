@@ -6,6 +6,7 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError
 from sabatier.electronic.band import Band, Window, describe_band
 from sabatier.electronic.curves import Floats, rebin
@@ -18,7 +19,7 @@ SPINS: tuple[Literal["up"], Literal["down"]] = ("up", "down")
 
 
 @dataclass(frozen=True, eq=False)
-class Dos:
+class Dos(Displayed):
     """Densities of states in states/eV. Spin-down is positive, and NaN is a missing value.
 
     Methods take sites as an index from 0, a range ("4-7"), an element or a list of these, and

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from ase.data import atomic_numbers, covalent_radii
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from sabatier.chemistry.elements import element_descriptors
 from sabatier.learning.learner import State
 from sabatier.learning.models.bond_valence import bond_table
 from sabatier.report.figures.canvas import Style
-from sabatier.report.plot import DOUBLE_COLUMN, Plot, journal_style
+from sabatier.report.plot import DOUBLE_COLUMN, PaperFigure, Plot, journal_style
 from sabatier.report.typography import printable
 
 MOST_NEIGHBOURS = 30
@@ -43,7 +42,7 @@ def bond_valence_plot(states: Sequence[State], targets: Sequence[str], element: 
     common = parts[0].loc[common, "bonds"].nlargest(MOST_NEIGHBOURS).index
     names = [printable(target, 24) for target in shown]
     with journal_style():
-        figure = Figure(figsize=(DOUBLE_COLUMN, 3.3), layout="constrained")
+        figure = PaperFigure(figsize=(DOUBLE_COLUMN, 3.3), layout="constrained")
         labels = {"r0": "R0 for {} (Å)", "effect": "Change of {} by one bond"}
         for axes, (column, label) in zip(figure.subplots(1, 2), labels.items(), strict=True):
             points = parts[0].loc[common].assign(y=parts[0][column])

@@ -13,7 +13,7 @@ from matplotlib.collections import EllipseCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sabatier.report.plot import journal_style
+from sabatier.report.plot import PaperFigure, journal_style
 from sabatier.structures.bonds import IS_METAL
 from sabatier.structures.geometry import Floats, lattice_of, wrap
 
@@ -31,7 +31,7 @@ def contact_sheet(structures: Sequence[Atoms], titles: Sequence[str]) -> Figure:
     rows = ceil(len(structures) / columns)
     with journal_style():
         height = rows * _TALL * _TILE + 0.4
-        figure = Figure(figsize=(max(columns, 2) * _TILE, height))
+        figure = PaperFigure(figsize=(max(columns, 2) * _TILE, height))
         axes = figure.add_axes((0, 0.4 / height, 1, 1 - 0.4 / height))
         axes.set(xlim=(0, columns), ylim=(-rows * _TALL, 0), aspect="equal")
         axes.set_axis_off()

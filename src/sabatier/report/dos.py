@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from sabatier.electronic import Cohp, Dos
 from sabatier.electronic.band import Window
 from sabatier.electronic.curves import Floats, broaden
 from sabatier.electronic.dos import SPINS
 from sabatier.electronic.projection import Projection
-from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, Plot, journal_style
+from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, PaperFigure, Plot, journal_style
 
 ENERGY_LABEL = "Energy − Fermi level (eV)"
 DOS_LABEL = "DOS (states/eV)"
@@ -40,7 +39,7 @@ def dos_plot(dos: Dos, projections: Sequence[Projection], window: Window, broade
     """Draw the projections against energy, with spin-down below the axis."""
     curves = _dos_curves(dos, projections, window, broadening)
     with journal_style():
-        figure = Figure(figsize=(1.45 * SINGLE_COLUMN, 2.8), layout="constrained")
+        figure = PaperFigure(figsize=(1.45 * SINGLE_COLUMN, 2.8), layout="constrained")
         axes = figure.subplots()
         _draw_dos(axes, curves, upright=False)
         axes.set(xlim=window, xlabel=ENERGY_LABEL, ylabel=DOS_LABEL)
@@ -58,7 +57,7 @@ def dos_and_cohp_plot(
         _cohp_curves(cohp, window, broadening),
     )
     with journal_style():
-        figure = Figure(figsize=(DOUBLE_COLUMN, 3.6), layout="constrained")
+        figure = PaperFigure(figsize=(DOUBLE_COLUMN, 3.6), layout="constrained")
         left, right = figure.subplots(ncols=2, sharey=True)
         _draw_dos(left, densities, upright=True)
         _draw_cohp(right, bonds)

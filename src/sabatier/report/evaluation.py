@@ -15,7 +15,8 @@ from sabatier.learning.scores import scores
 from sabatier.report.bond_valence import bond_valence_plot
 from sabatier.report.figures.canvas import BLUE, GREY, ORANGE, Style
 from sabatier.report.formulas import MANY_POINTS
-from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, Plot, journal_style
+from sabatier.report.linear_law import linear_law_plot
+from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, PaperFigure, Plot, journal_style
 from sabatier.report.typography import printable
 
 MOST_PANELS, MOST_KINDS, MOST_FEATURES = 12, 40, 20
@@ -44,11 +45,13 @@ def evaluation_plots(
             plots.append(curve_plot(curve[curve["target"] == target], name, end))
     if model.name == "bond-valence":
         plots.append(bond_valence_plot([state for each in models for state in each.states], model.targets))
+    if model.name == "linear":
+        return [*plots, linear_law_plot(models)]
     return [*plots, importances_plot(importances)] if len(importances) else plots
 
 
 def parity_plot(points: pd.DataFrame, target: str, end: str) -> Plot:
-    figure = Figure(figsize=(SINGLE_COLUMN, SINGLE_COLUMN), layout="constrained")
+    figure = PaperFigure(figsize=(SINGLE_COLUMN, SINGLE_COLUMN), layout="constrained")
     axes = figure.subplots()
     _parity(axes, points)
     title = f"MAE {scores(points)['mae']:.3g}; baseline {scores(points, 'baseline')['mae']:.3g}"
@@ -65,7 +68,7 @@ def parity_panels(points: pd.DataFrame, target: str, kind: str, end: str) -> Plo
     count = shown["kind"].nunique()
     across = min(count, 4)
     down = -(-count // across)
-    figure = Figure(figsize=(DOUBLE_COLUMN * across / 4 + 0.2, 1.8 * down + 0.3), layout="constrained")
+    figure = PaperFigure(figsize=(DOUBLE_COLUMN * across / 4 + 0.2, 1.8 * down + 0.3), layout="constrained")
     for place, (name, part) in enumerate(shown.groupby("kind"), start=1):
         axes = figure.add_subplot(down, across, place)
         _parity(axes, part)
@@ -96,7 +99,7 @@ def distributions_plot(points: pd.DataFrame, target: str, end: str) -> Plot:
     order = shown.groupby("kind")["computed"].median().sort_values().index
     bins = int(np.clip(shown["kind"].value_counts().median(), 20, 80))  # more would be mostly empty
     edges = np.histogram_bin_edges(shown[["computed", "prediction"]].to_numpy(), bins)
-    figure = Figure(
+    figure = PaperFigure(
         figsize=(max(SINGLE_COLUMN, DOUBLE_COLUMN * len(order) / MOST_KINDS), 3), layout="constrained"
     )
     axes, tables = figure.subplots(), []
@@ -122,7 +125,7 @@ def distributions_plot(points: pd.DataFrame, target: str, end: str) -> Plot:
 
 
 def curve_plot(curve: pd.DataFrame, target: str, end: str) -> Plot:
-    figure = Figure(figsize=(SINGLE_COLUMN, 2.6), layout="constrained")
+    figure = PaperFigure(figsize=(SINGLE_COLUMN, 2.6), layout="constrained")
     axes = figure.subplots()
     axes.semilogx(curve["rows"], curve["mae"], "o-", color=BLUE, ms=3, label="Model")
     axes.semilogx(curve["rows"], curve["baseline_mae"], "--", color=GREY, label="Baseline")
@@ -155,7 +158,7 @@ def _parity(axes: Axes, points: pd.DataFrame) -> None:
 
 
 def _rows_figure(names: Sequence[object], xlabel: str, width: float = SINGLE_COLUMN) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(width, 0.15 * len(names) + 0.9), layout="constrained")
+    figure = PaperFigure(figsize=(width, 0.15 * len(names) + 0.9), layout="constrained")
     axes = figure.subplots()
     axes.set_yticks(range(len(names)), [printable(name, 44) for name in names])
     axes.set(xlabel=xlabel, ylim=(len(names) - 0.4, -0.6))

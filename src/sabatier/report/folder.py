@@ -8,14 +8,18 @@ from sabatier.report.plot import Plot
 from sabatier.report.typography import typeset
 
 
+def stamped(plots: list[Plot], basis: Basis | None) -> list[Plot]:
+    """Put any reference and corrections into the plots' captions and numbers."""
+    if basis is None:
+        return plots
+    stamp = f"Reference: {basis.reference}. Corrections: {basis.corrections}."
+    columns = {"reference": basis.reference, "corrections": basis.corrections}
+    return [replace(p, caption=f"{p.caption} {stamp}", numbers=p.numbers.assign(**columns)) for p in plots]
+
+
 def write_figures(plots: list[Plot], basis: Basis | None, folder: Path, formats: list[str]) -> list[Plot]:
-    """Save the plots, and return them with any reference and corrections in their captions and numbers."""
-    if basis:
-        stamp = f"Reference: {basis.reference}. Corrections: {basis.corrections}."
-        columns = {"reference": basis.reference, "corrections": basis.corrections}
-        plots = [
-            replace(p, caption=f"{p.caption} {stamp}", numbers=p.numbers.assign(**columns)) for p in plots
-        ]
+    """Save the plots, and return them `stamped`."""
+    plots = stamped(plots, basis)
     target = folder / "figures"
     target.mkdir(parents=True, exist_ok=True)
     for plot in plots:

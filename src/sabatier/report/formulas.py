@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sabatier.learning.formulas.data import Data
 from sabatier.learning.formulas.regression import Regression
 from sabatier.learning.formulas.result import Formula
 from sabatier.learning.formulas.tree import Floats
-from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, Plot, journal_style
+from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, PaperFigure, Plot, journal_style
 from sabatier.report.typography import printable
 
 MANY_POINTS = 2000  # more than this are drawn as an image, to keep the file small
@@ -22,7 +21,7 @@ def front_plot(front: Sequence[Formula], best: Formula, target: str) -> Plot:
     """Draw the fitted and the cross-validated error against complexity, with each formula beside them."""
     numbers = pd.DataFrame([one.summary for one in front]).assign(best=[one is best for one in front])
     with journal_style():
-        figure = Figure(figsize=(DOUBLE_COLUMN, max(2.6, 0.17 * len(front) + 0.6)), layout="constrained")
+        figure = PaperFigure(figsize=(DOUBLE_COLUMN, max(2.6, 0.17 * len(front) + 0.6)), layout="constrained")
         axes, key = figure.subplots(1, 2, width_ratios=(2, 3))
         axes.plot(
             "complexity", "rmse", "o-", data=numbers, drawstyle="steps-post", markersize=3, label="Fitted"
@@ -59,7 +58,7 @@ def parity_plot(best: Formula, data: Data) -> Plot:
     )
     many = len(actual) > MANY_POINTS
     with journal_style():
-        figure = Figure(figsize=(SINGLE_COLUMN, SINGLE_COLUMN), layout="constrained")
+        figure = PaperFigure(figsize=(SINGLE_COLUMN, SINGLE_COLUMN), layout="constrained")
         axes = figure.subplots()
         for values, marker, fill, label in (
             (best.fitted, "o", "full", f"Fitted, RMSE {best.rmse:.3g}"),
@@ -89,7 +88,7 @@ def weights_plot(regression: Regression, target: str) -> Plot:
     reach = float(table[list(MODELS)].abs().to_numpy().max()) or 1.0
     width = DOUBLE_COLUMN * max(1, len(factors) / 18)
     with journal_style():
-        figure = Figure(figsize=(width, 0.3 * width + 0.8), layout="compressed")
+        figure = PaperFigure(figsize=(width, 0.3 * width + 0.8), layout="compressed")
         panels = figure.subplots(1, len(MODELS), sharey=True)
         for axes, (model, title) in zip(panels, MODELS.items(), strict=True):
             grid: Floats = np.full((len(factors),) * 2, np.nan)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import matplotlib.style
 import pandas as pd
@@ -18,12 +19,27 @@ from sabatier.io.csv_output import write_csv
 # The widths of one and two journal columns, in inches.
 SINGLE_COLUMN = 3.5
 DOUBLE_COLUMN = 7.2
+_SCREEN_DPI = 96
 
 # Each format, with the metadata that keeps the date out of the file.
 _FORMATS: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 # A catalyst's row in the ranking, and where it is drawn, in shares of the figure from its top left.
 Spot = tuple[int, float, float]
+
+
+class PaperFigure(Figure):
+    """A figure that keeps our style when its user saves it, and that a notebook shows without pyplot."""
+
+    def savefig(self, *arguments: Any, **keywords: Any) -> None:
+        with journal_style(), warnings.catch_warnings():
+            # A name may be in any script. An SVG keeps it as text, for the reader's own fonts.
+            warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+            super().savefig(*arguments, **keywords)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        png, width = screen_picture(self)
+        return png, {"width": width}
 
 
 @dataclass(frozen=True)
@@ -50,11 +66,15 @@ class Plot:
 
     def _render(self, suffix: str) -> bytes:
         content = BytesIO()
-        with journal_style(), warnings.catch_warnings():
-            # A name may be in any script. An SVG keeps it as text, for the reader's own fonts.
-            warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-            self.figure.savefig(content, format=suffix, metadata=_FORMATS[suffix])
+        self.figure.savefig(content, format=suffix, metadata=_FORMATS[suffix])
         return content.getvalue()
+
+
+def screen_picture(figure: Figure) -> tuple[bytes, int]:
+    """Return a PNG that is sharp on a dense screen, and the width to show it at, in CSS pixels."""
+    content = BytesIO()
+    figure.savefig(content, format="png", dpi=2 * _SCREEN_DPI)
+    return content.getvalue(), round(_SCREEN_DPI * figure.get_figwidth())
 
 
 def checked_formats(formats: Iterable[str]) -> list[str]:

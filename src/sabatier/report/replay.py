@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from sabatier.report.figures.canvas import BLUE, GREY, ORANGE
-from sabatier.report.plot import DOUBLE_COLUMN, Plot, journal_style
+from sabatier.report.plot import DOUBLE_COLUMN, PaperFigure, Plot, journal_style
 
 _STYLES = {"suggest": (BLUE, "-"), "greedy": (ORANGE, "--"), "random": (GREY, ":")}
 _WIDEST = 32  # % of all calculations
@@ -19,7 +18,7 @@ def replay_plot(curves: pd.DataFrame) -> Plot:
     this took, out of all `sites`. One that was never reached is infinite.
     """
     tasks = curves.groupby("task", sort=False)
-    figure = Figure(figsize=(DOUBLE_COLUMN, 2.1), layout="constrained")
+    figure = PaperFigure(figsize=(DOUBLE_COLUMN, 2.1), layout="constrained")
     panels = figure.subplots(1, len(tasks), sharey=True, squeeze=False)[0]
     for axes, (title, task) in zip(panels, tasks, strict=True):
         for policy, curve in task.groupby("policy", sort=False):

@@ -7,7 +7,7 @@ from sabatier.chemistry.table import Basis
 from sabatier.report.catalysts import Catalysts
 from sabatier.report.figures.activity import activity_plots
 from sabatier.report.figures.correlation import correlation_plots
-from sabatier.report.figures.diagram import diagram_plot
+from sabatier.report.figures.diagram import diagram_plots
 from sabatier.report.figures.network import network_plots
 from sabatier.report.figures.oxygen import oxygen_plots
 from sabatier.report.figures.periodic import periodic_plots
@@ -58,7 +58,7 @@ def screening_plots(catalysts: Catalysts) -> list[Plot]:
     """Draw every figure that the data allow."""
     analysis, ranked, plots = catalysts.analysis, catalysts.ranked, []
     if len(ranked):
-        plots += [shortlist_plot(catalysts), diagram_plot(catalysts)]
+        plots += [shortlist_plot(catalysts), *diagram_plots(catalysts)]
     if ranked["pareto"].any():
         plots.append(pareto_plot(catalysts))
     if analysis.stability.tests:

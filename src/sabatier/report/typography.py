@@ -9,9 +9,10 @@ from markupsafe import Markup
 
 _COUNT = r"[0-9]+(?:\.[0-9]+)?"
 _ATOMS = f"(?:{'|'.join(chemical_symbols[1:])})(?:{_COUNT})?"
-# One element and a number is more often a label (S1, B12) than a formula. The page's script uses this
-# pattern too, so it keeps to what JavaScript understands.
-FORMULA = rf"(?<![A-Za-z0-9])(?:(?:{_ATOMS}|\((?:{_ATOMS})+\){_COUNT}){{2,}}|[HNO]2)(?![A-Za-z0-9])"
+# One element and a number is more often a label (S1, B12) than a formula, but for gases, the N4 of
+# Fe-N4 and sheets of carbon. The page's script uses this pattern too, so it keeps to JavaScript's syntax.
+_LONE = "[HO]2|N[0-9]|C[0-9][0-9]+"
+FORMULA = rf"(?<![A-Za-z0-9])(?:(?:{_ATOMS}|\((?:{_ATOMS})+\){_COUNT}){{2,}}|{_LONE})(?![A-Za-z0-9])"
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")

@@ -78,15 +78,20 @@ class Analysis:
     activity_over: Sequence[str] = ()
     overpotential_limit: float | None = None
 
-    def levels(self, catalyst: str, potential: float = 0.0) -> pd.DataFrame:
-        """Return the states along one catalyst's route, with their free energies at a potential."""
+    def place_of(self, catalyst: str) -> int:
+        """Return the row of the ranking that holds a catalyst, which must have a route."""
         matches = self.ranking.index[(self.ranking["catalyst"] == catalyst) & (self.ranking["route"] != "")]
         if matches.empty:
             raise InputError(
                 f"No catalyst {catalyst!r} has a route. {suggest(catalyst, self.ranking['catalyst'])}"
             )
-        route = list(self.mechanism.reaction.routes).index(self.ranking["route"][matches[0]])
-        energies = self.review.table.energies.loc[[self.rows[matches[0]]]]
+        return int(matches[0])
+
+    def levels(self, catalyst: str, potential: float = 0.0) -> pd.DataFrame:
+        """Return the states along one catalyst's route, with their free energies at a potential."""
+        place = self.place_of(catalyst)
+        route = list(self.mechanism.reaction.routes).index(self.ranking["route"][place])
+        energies = self.review.table.energies.loc[[self.rows[place]]]
         levels = self.mechanism.levels(energies, route, potential)[0]
         return pd.DataFrame({"state": self.mechanism.states(route), "free_energy": levels})
 

@@ -1,5 +1,6 @@
 """What the audit has to say about a table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,6 +23,10 @@ class Finding:
 
 def note(topic: str, message: str) -> Finding:
     return Finding("note", topic, message)
+
+
+def notes(messages: Iterable[str]) -> list[Finding]:
+    return [note("input", message) for message in messages]
 
 
 def about_rows(

@@ -27,9 +27,13 @@ def reasons_set_apart(review: Review, mechanism: Mechanism, limits: Limits) -> T
     reasons = np.full(len(limits.cost), "", dtype=object)
     # A site that never lets go can beat the equilibrium potential on paper.
     trapped = _beats_equilibrium(mechanism, limits) & (limits.chemical_energy > SLOW_CHEMICAL_STEP)
-    for species, used in mechanism.on_route(limits.route).items():
+    on_route = mechanism.on_route(limits.route)
+    for species, used in on_route.items():
         doubts = review.doubts[species].to_numpy()
         reasons = np.where((reasons == "") & used.to_numpy(), doubts, reasons)
+    # Fits alone would rank a catalyst by the adsorbates of other reactions.
+    guessed = ~(on_route & ~review.fitted[mechanism.species]).any(axis=1).to_numpy()
+    reasons[guessed & (reasons == "")] = "every energy on its route is missing, and was filled by scaling"
     trapped &= reasons == ""
     reasons[trapped] = [
         f"the cycle stalls, since {mechanism.steps[step].equation} is {energy:.2f} eV uphill at any potential"

@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from sabatier.chemistry.table import OUT_OF_DOMAIN, EnergyTable
+from sabatier.core.words import counted
 from sabatier.screening.estimates import Estimate, apply_estimates, fill_by_scaling
 from sabatier.screening.findings import Finding, about_rows, note
 from sabatier.screening.plausibility import suspect_cells
@@ -79,7 +80,9 @@ def review(
             doubts.loc[inherited, relation.species] = doubts.loc[inherited, source]
         count = (made & ~fitted)[relation.species].sum()
         findings.append(
-            note("estimate", f"{relation.species} is estimated for {count:,} catalysts as {relation}.")
+            note(
+                "estimate", f"{relation.species} is estimated for {counted(count, 'catalyst')} as {relation}."
+            )
         )
     findings += _gap_findings(table.names, fitted, relations)
     return Review(filled, doubts, fitted, copies, twins, tuple(findings))

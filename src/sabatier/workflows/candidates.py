@@ -12,6 +12,7 @@ from ase import Atoms
 
 from sabatier.chemistry.reaction import BUILT_IN, Reaction, built_in_reaction, read_reaction
 from sabatier.chemistry.references import balance
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.parallel import Progress
@@ -34,8 +35,8 @@ APPROACH_VACUUM = 20.0  # Å; keeps the highest image nearer to its own surface 
 BOX = 12.0  # Å
 
 
-@dataclass(frozen=True, eq=False)
-class Build:
+@dataclass(frozen=True, eq=False, repr=False)
+class Build(Displayed):
     """Starting structures. Each is made when asked for, so that half a million fit in memory."""
 
     candidates: Sequence[Candidate] = field(repr=False)
@@ -86,15 +87,15 @@ class Build:
             if sheet:
                 from sabatier.report.contact_sheet import contact_sheet
 
-                shown = self._sample()
+                shown = self.sample(SHEET_TILES)
                 figure = contact_sheet([row.atoms() for row in shown], [row.id for row in shown])
                 figure.savefig(staged / SHEET, dpi=120)
 
-    def _sample(self) -> list[Candidate]:
+    def sample(self, count: int) -> list[Candidate]:
         """Draw candidates at random, since even steps could fall into step with the sites of a surface."""
         # The first approach image stands for the others.
         pool = [candidate for candidate in self.candidates if candidate.height in (None, APPROACH[0])]
-        return [pool[row] for row in np.sort(np.random.default_rng(0).permutation(len(pool))[:SHEET_TILES])]
+        return [pool[row] for row in np.sort(np.random.default_rng(0).permutation(len(pool))[:count])]
 
     def _frames(self, progress: Progress | None) -> Iterator[Covered]:
         for done, candidate in enumerate(self.candidates):

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from sabatier.core.display import Displayed
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
 from sabatier.io.csv_output import write_csv
@@ -19,7 +20,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True, repr=False)
-class Explanation:
+class Explanation(Displayed):
     """The result of `explain`. In its tables `change` is Δ, and `spread` its standard deviation."""
 
     evidence: Evidence

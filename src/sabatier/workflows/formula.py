@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
@@ -20,13 +21,17 @@ from sabatier.learning.formulas.result import Formula
 from sabatier.learning.formulas.search import Settings
 from sabatier.learning.formulas.units import Units
 
+if TYPE_CHECKING:
+    from sabatier.report.plot import Plot
+
 # The regression has 19 descriptors for each feature and 49 for each pair: 204 for three, 849 for six.
 REGRESSION_BY_DEFAULT, REGRESSION_AT_MOST = 3, 6
+FORMAT = 1
 OUTLIER = 0.5  # the share of the held-out squared error above which one row is pointed out
 
 
-@dataclass(frozen=True)
-class Discovery:
+@dataclass(frozen=True, repr=False)
+class Discovery(Displayed):
     """The result of `formula`. `front` runs from the simplest formula to the most accurate."""
 
     best: Formula
@@ -40,6 +45,7 @@ class Discovery:
     def summary(self) -> dict[str, Any]:
         route = self.regression
         return {
+            "format": FORMAT,
             "best": self.best.summary,
             "front": [one.summary for one in self.front],
             "regression": route and route.summary,
@@ -48,16 +54,19 @@ class Discovery:
             "notes": self.notes,
         }
 
-    def write(self, folder: StrPath, *, figures: Sequence[str] = ("svg",)) -> None:
-        """Write `summary.json` and the figures, each with its numbers, whole or not at all."""
+    def plots(self) -> "list[Plot]":
         from sabatier.report.formulas import front_plot, parity_plot, weights_plot
 
         plots = [front_plot(self.front, self.best, self.data.target), parity_plot(self.best, self.data)]
         if self.regression:
             plots.append(weights_plot(self.regression, self.data.target))
+        return plots
+
+    def write(self, folder: StrPath, *, figures: Sequence[str] = ("svg",)) -> None:
+        """Write `summary.json` and the figures, each with its numbers, whole or not at all."""
         with output_folder(folder, filter(None, [self.data.source.path])) as staged:
             (staged / "summary.json").write_text(to_json(self.summary) + "\n")
-            for plot in plots:
+            for plot in self.plots():
                 plot.save(staged, figures)
 
 
@@ -76,11 +85,20 @@ def formula(
     sheet: str | None = None,
     progress: Progress | None = None,
 ) -> Discovery:
-    """Find formulas for the column `target` in terms of `features`, by default all other numeric columns.
+    """Find short formulas for one column of a table.
 
-    `units` maps the target and each feature to a unit such as "eV". Rows with the same value in the
-    column `group` stay in one fold. `effort` scales the length of the search. `regression` switches
-    ridge, LASSO and elastic net on or off; by default they run for up to three features.
+    Args:
+        table: A file or a DataFrame.
+        target: The column to fit.
+        features: The columns that a formula may use. The default is all other numeric ones.
+        units: Of the target and each feature, such as {"Ea": "eV"}. Only consistent formulas are kept.
+        group: Rows with the same value in this column stay in one fold.
+        folds: Of the cross-validation.
+        max_complexity: The most that a formula may have.
+        effort: Scales the length of the search.
+        regression: Whether to run ridge, LASSO and elastic net. By default they run for up to three features.
+        seed: Settles the folds and the search.
+        sheet: Of a workbook.
     """
     for name, value, low, high in (
         ("folds", folds, 2, 100),

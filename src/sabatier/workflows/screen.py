@@ -10,12 +10,15 @@ import pandas as pd
 
 from sabatier.chemistry.reaction import BUILT_IN
 from sabatier.chemistry.table import Basis
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
 from sabatier.core.parallel import Progress
+from sabatier.core.words import counted
 from sabatier.io.csv_output import write_csv
 from sabatier.io.study import FILE_NAME
+from sabatier.report.reasons import why_it_wins
 from sabatier.screening.analysis import Analysis, analyse
 from sabatier.screening.findings import Finding, about_rows
 from sabatier.screening.scaling import Relation
@@ -25,12 +28,14 @@ from sabatier.workflows.prepare import prepare
 from sabatier.workflows.study import OpenStudy, Options, Table, open_study
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from sabatier.report.portraits import Portraits
     from sabatier.workflows.prepare_predicted import Forecast
 
 
 @dataclass(frozen=True, repr=False)
-class Screening:
+class Screening(Displayed):
     """The result of `screen`. `forecast` is what a model added, if there was one."""
 
     analysis: Analysis
@@ -59,19 +64,52 @@ class Screening:
 
     @property
     def scaling(self) -> dict[str, Relation]:
+        """Each adsorbate's fit to the descriptors, with its `slopes`, `intercept` and errors."""
         return dict(self.analysis.scaling)
 
     @property
     def apex(self) -> Apex | None:
+        """The top of the volcano, if it has one."""
         return self.analysis.volcano.apex if self.analysis.volcano else None
 
     @property
     def findings(self) -> list[Finding]:
+        """The audit's warnings and notes."""
         return self.analysis.findings
 
     @property
+    def why(self) -> list[str]:
+        """Why the leader wins: the energy that parts it from the next best, and what holds back the rest."""
+        return why_it_wins(self.analysis)
+
+    @property
+    def to_repeat(self) -> pd.DataFrame | None:
+        """For a tree of runs, the broken ones that bear on the shortlist, those of the best first."""
+        if self.study.runs is None:
+            return None
+        from sabatier.workflows.repairs import runs_to_repeat
+
+        return runs_to_repeat(self.study.runs, self.ranking)
+
+    @property
     def summary(self) -> dict[str, Any]:
-        return summarise(self.analysis) | ({"model": self.forecast.summary} if self.forecast else {})
+        """The content of summary.json."""
+        model = {"model": self.forecast.summary} if self.forecast else {}
+        return summarise(self.analysis) | {"why": self.why} | model
+
+    def diagram(self, *catalysts: str, potential: float | None = None) -> "Figure":
+        """Draw the free-energy diagram of the leader, or of any catalyst, or of up to six together.
+
+        One is drawn at 0 V, at its limiting potential and at equilibrium, and several at equilibrium.
+        A `potential`, in V against RHE, replaces those.
+        """
+        from sabatier.report.catalysts import Catalysts
+        from sabatier.report.figures.diagram import comparison_plot, diagram_plot
+
+        rows = [self.analysis.place_of(name) for name in catalysts or self.ranking["catalyst"].head(1)]
+        if len(rows) == 1 and potential is None:
+            return diagram_plot(Catalysts(self.analysis), rows[0]).figure
+        return comparison_plot(Catalysts(self.analysis), rows, potential).figure
 
     def levels(self, catalyst: str, potential: float = 0.0) -> pd.DataFrame:
         """Return the free-energy diagram of one catalyst's route, at a potential in V against RHE."""
@@ -115,15 +153,9 @@ class Screening:
 
         return partial(portraits, self.study.tree, self.forecast)
 
-    def __repr__(self) -> str:
-        return repr(self.ranking.iloc[:10, :9])
 
-    def _repr_html_(self) -> str:
-        return self.ranking.iloc[:10, :9].to_html(index=False, na_rep="", float_format="{:.3f}".format)
-
-
-@dataclass(frozen=True)
-class Audit:
+@dataclass(frozen=True, repr=False)
+class Audit(Displayed):
     """The result of `check`. `set_apart` gives the reason for each catalyst that would have no rank."""
 
     energies: str
@@ -132,6 +164,13 @@ class Audit:
     basis: Basis
     set_apart: list[dict[str, str]]
     findings: list[Finding]
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{counted(self.catalysts, 'catalyst')} with {self.energies} energies of "
+            f"{', '.join(self.species)}: {len(self.set_apart):,} set apart"
+        )
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -159,6 +198,11 @@ def screen(
     analysis = analyse(prepared.review, study.reaction, prepared.choices)
     if study.files.keys() & {"input", "computed"}:
         study = replace(study, settings=study.settings.model_copy(update={"energies": prepared.kind}))
+    if study.runs is not None:
+        from sabatier.workflows.repairs import repeat_findings
+
+        repeats = repeat_findings(study.runs, analysis.ranking)
+        analysis = replace(analysis, findings=[*repeats, *analysis.findings])
     return Screening(analysis, study, prepared.forecast)
 
 

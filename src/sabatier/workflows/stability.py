@@ -8,6 +8,7 @@ import pandas as pd
 
 from sabatier.chemistry.table import Basis, Origin
 from sabatier.chemistry.thermo import TEMPERATURE
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError, listing, suggest
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
@@ -30,7 +31,7 @@ _DOUBTED = "Implausible adsorption energies take no part in the resting state"
 
 
 @dataclass(frozen=True, repr=False)
-class Survival:
+class Survival(Displayed):
     """The result of `stability`. `table` has one catalyst a row, in the input's order.
 
     `estimated` marks the adsorption energies that were not computed, and `basis` says what they are against.

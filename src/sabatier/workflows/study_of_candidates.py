@@ -9,6 +9,7 @@ import pandas as pd
 from sabatier.chemistry.references import STANDARD, scale_of_molecules
 from sabatier.chemistry.species import is_adsorbate
 from sabatier.collection import Collection, collect_runs
+from sabatier.collection.skipped import skipped_runs
 from sabatier.compute.folder import RUNS
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath
@@ -19,7 +20,7 @@ from sabatier.learning.model import Model
 from sabatier.workflows.model_alloys import model_alloys
 from sabatier.workflows.predictor import COMPUTED_SITES, Candidates, Predictor
 from sabatier.workflows.study import OpenStudy
-from sabatier.workflows.study_of_runs import skipped_runs, with_runs
+from sabatier.workflows.study_of_runs import with_runs
 
 
 def with_candidates(

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from sabatier.chemistry.reaction import Reaction
 from sabatier.chemistry.references import STANDARD, balance
 from sabatier.collection import Collection, collect_molecules, collect_runs
+from sabatier.collection.skipped import skipped_runs
 from sabatier.core.errors import InputError, listing
 from sabatier.core.parallel import Progress
 from sabatier.core.source import Source
@@ -37,7 +36,8 @@ def with_runs(study: OpenStudy, folders: Mapping[str, Path], progress: Progress 
     gases = tree if "input" in folders and "molecules" not in files else None
     if "molecules" in folders:
         gases = collect_molecules(folders["molecules"], tree.method if tree else None)
-        settings = settings.model_copy(update={"notes": [*settings.notes, *gases.notes]})
+        lost = skipped_runs(gases.runs[gases.runs["role"] == "molecule"])
+        settings = settings.model_copy(update={"notes": [*settings.notes, *gases.notes, *lost]})
     if gases:
         adsorbates = study.reaction.adsorbates if study.reaction else []
         gases.require_molecules(name for species in adsorbates for name in balance(species, STANDARD) or ())
@@ -62,12 +62,6 @@ def _require_energies(tree: Collection, reaction: Reaction | None) -> None:
     lacking = reaction.lacking(species) if reaction else []
     if skipped := skipped_runs(tree.runs[tree.runs["species"].isin(lacking)]):
         raise InputError(
-            f"{tree.root}: no run gives a usable energy of {listing(lacking)}. {skipped[0]} "
+            f"{tree.root}: no run gives a usable energy of {listing(lacking)}. {' '.join(skipped)} "
             "Repeat them, or state a relation with --estimate."
         )
-
-
-def skipped_runs(runs: pd.DataFrame) -> list[str]:
-    skipped = runs[runs["status"] == "skipped"]
-    reasons = [f"{path} ({reason.rstrip('.')})" for path, reason in skipped[["path", "reason"]].to_numpy()]
-    return [f"Skipped: {listing(reasons, most=5)}."] if reasons else []

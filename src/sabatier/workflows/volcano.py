@@ -9,6 +9,7 @@ import pandas as pd
 from sabatier.chemistry.corrections import DEFAULT, built_in_corrections
 from sabatier.chemistry.reaction import built_in_reaction
 from sabatier.chemistry.table import Basis
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
@@ -25,8 +26,8 @@ from sabatier.workflows.conversion import conversion_of
 from sabatier.workflows.study import Table, open_study
 
 
-@dataclass(frozen=True)
-class PublishedVolcano:
+@dataclass(frozen=True, repr=False)
+class PublishedVolcano(Displayed):
     """The result of `volcano`. Descriptors are in the same kind of energy as the relations."""
 
     volcano: Volcano

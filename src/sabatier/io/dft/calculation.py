@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath
 from sabatier.io import raw
@@ -28,7 +29,7 @@ def read(path: StrPath) -> Calculation:
     return Calculation(path)
 
 
-class Calculation(Run):
+class Calculation(Run, Displayed):
     """A DFT run. Energies are in eV and lengths in Å; an attribute is None where the run has no such value.
 
     Attributes:

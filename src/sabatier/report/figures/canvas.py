@@ -10,11 +10,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, Colormap, ListedColormap
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from sabatier.report.plot import SINGLE_COLUMN, Plot, Spot
+from sabatier.report.plot import SINGLE_COLUMN, PaperFigure, Plot, Spot
 from sabatier.report.typography import typeset
 from sabatier.screening.mechanism import Floats
 
@@ -35,7 +34,7 @@ class Canvas:
     """A figure, and the places in it where catalysts are drawn."""
 
     def __init__(self, width: float, height: float) -> None:
-        self.figure = Figure(figsize=(width, height))
+        self.figure = PaperFigure(figsize=(width, height))
         self.spots: list[Spot] = []
 
     def place(self, left: float, bottom: float, width: float, height: float) -> Axes:

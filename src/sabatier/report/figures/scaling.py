@@ -19,6 +19,7 @@ from sabatier.report.typography import number, typeset
 from sabatier.screening.scaling import Relation
 
 _MAX_PANELS = 16
+_ROOMY = 1.6  # inches
 
 
 def drawable_relations(catalysts: Catalysts) -> list[Relation]:
@@ -73,16 +74,19 @@ def _panel(
     points = points.assign(
         standing=np.select(marks, [ESTIMATED, PREDICTED], COMPUTED), fit=relation.predict(sound)
     )
-    axes = canvas.axes(box, title, energy_label(relation.species), ticks=4)
+    axes = canvas.axes(box, title, energy_label(relation.species), ticks=5 if box[2] < _ROOMY else 7)
     axes.xaxis.label.set_fontsize(7)
     axes.yaxis.label.set_fontsize(7)
     axes.yaxis.set_label_coords(-0.3 / box[2], 0.5)
     low, high = span(points["y"], points["fit"])
-    axes.set(xlim=span(points["x"]), ylim=(low, high + 0.15 * (high - low)))
+    axes.set(xlim=span(points["x"]), ylim=(low, high + 0.2 * (high - low)))
     ends = points.loc[[points["x"].idxmin(), points["x"].idxmax()]]
     axes.plot(ends["x"].to_numpy(), ends["fit"].to_numpy(), color=INK, linewidth=0.8, zorder=4)
     draw_points(canvas, axes, points)
     quality = f"R² {number(relation.r2)}, LOO {number(relation.loo_mae)} eV"
+    if len(relation.slopes) == 1:
+        slope, sign = next(iter(relation.slopes.values())), "−" if relation.intercept < 0 else "+"
+        quality = f"y = {number(slope)} x {sign} {number(abs(relation.intercept))}\n{quality}"
     axes.text(0.04, 0.96, quality, transform=axes.transAxes, size=6, va="top")
     return points.assign(species=relation.species, axis=title)[
         ["species", "catalyst", "standing", "axis", "x", "y", "fit"]

@@ -5,8 +5,9 @@ from importlib.metadata import version
 import numpy as np
 
 from sabatier.chemistry.table import Origin
+from sabatier.core.words import counted
 from sabatier.report.catalysts import Catalysts
-from sabatier.report.typography import counted, number, percent, series, typeset
+from sabatier.report.typography import number, percent, series, typeset
 from sabatier.screening.analysis import Analysis
 from sabatier.screening.mechanism import NERNST
 from sabatier.screening.uncertainty import COVERAGE

@@ -10,7 +10,7 @@ import numpy as np
 
 from sabatier.report.catalysts import Catalysts
 from sabatier.report.page.columns import Column, table_columns
-from sabatier.report.page.survival import pourbaix_data
+from sabatier.report.page.pourbaix import pourbaix_data
 from sabatier.report.plot import Plot
 from sabatier.report.typography import FORMULA, printable, with_symbols
 from sabatier.screening.mechanism import NERNST, Mechanism

@@ -12,6 +12,7 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from sabatier.core.words import counted
 from sabatier.report import typography
 from sabatier.report.catalysts import Catalysts
 from sabatier.report.figures.canvas import span
@@ -136,7 +137,7 @@ def environment() -> Environment:
         "brief": typography.brief_step,
         "number": typography.number,
         "percent": typography.percent,
-        "counted": typography.counted,
+        "counted": counted,
         "duration": format_duration,
         "fate": fate,
         "state": state_name,

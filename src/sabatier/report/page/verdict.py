@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sabatier.core.words import counted
 from sabatier.report.catalysts import Catalysts
 from sabatier.report.page.survival import fate, reasons
-from sabatier.report.typography import brief_step, counted, number, percent, printable, series
+from sabatier.report.reasons import CLEARLY, NAME_LENGTH, why_it_wins
+from sabatier.report.typography import brief_step, number, percent, printable, series
+from sabatier.screening.analysis import Analysis
 from sabatier.screening.sensitivity import Sensitivity
 from sabatier.screening.stability.assessment import MARGINS
 from sabatier.screening.uncertainty import TOP
 
-_NAME_LENGTH = 40
-# A difference in potential, in V, that shows in two decimals.
-_CLEARLY = 0.01
 _MEANINGS = {
     "slow chemical step": "A chemical step is so far uphill that it would be slow.",
     "negative overpotential": "An uphill chemical step makes the overpotential negative.",
@@ -47,6 +47,17 @@ class Verdict:
     survival: str
     will_it_last: list[Remark]
 
+    @property
+    def headline(self) -> str:
+        return f"{self.name} {self.standing}."
+
+    @property
+    def paragraphs(self) -> dict[str, str]:
+        """The answers as running text, for a terminal or a notebook."""
+        cautions = [remark for remark in (*self.which, *self.will_it_last) if remark.caution]
+        parts = {"Why": self.why, "How sure": self.how_sure, "Take care": cautions}
+        return {title: " ".join(r.text for r in remarks) for title, remarks in parts.items() if remarks}
+
 
 def verdict_on(catalysts: Catalysts) -> Verdict | None:
     """Sum up the ranking, if anything is ranked."""
@@ -60,13 +71,22 @@ def verdict_on(catalysts: Catalysts) -> Verdict | None:
         standing = f"{'leads' if len(catalysts.ranked) > 1 else standing}, but it {doom}"
     survival, will_it_last = _survival(catalysts)
     return Verdict(
-        name=printable(leader["catalyst"], _NAME_LENGTH),
+        name=printable(leader["catalyst"], NAME_LENGTH),
         standing=standing,
         which=_which(catalysts, leader) + ([] if survival else [Remark("Stability was not assessed.")]),
         how_sure=how_sure,
         why=_why(catalysts, leader),
         survival=survival,
         will_it_last=will_it_last,
+    )
+
+
+def subject(analysis: Analysis) -> str:
+    """Say what was screened, in one line."""
+    mechanism, ranks = analysis.mechanism, analysis.ranking["rank"]
+    return (
+        f"{mechanism.reaction.title}: {ranks.count():,} of {counted(len(ranks), 'catalyst')} ranked, "
+        f"equilibrium at {mechanism.equilibrium_potential:z.3f} V against RHE"
     )
 
 
@@ -82,7 +102,7 @@ def _standing(ranked: pd.DataFrame) -> str:
         return "is the only ranked catalyst"
     if not (tied := ties(ranked)):
         return "leads, and no other ties with it within the uncertainty"
-    return f"leads, but {counted(tied, 'other')} tie{'s' * (tied == 1)} with it within the uncertainty"
+    return f"leads, but {counted(tied, 'other ties', 'others tie')} with it within the uncertainty"
 
 
 def _which(catalysts: Catalysts, leader: pd.Series) -> list[Remark]:
@@ -99,7 +119,7 @@ def _which(catalysts: Catalysts, leader: pd.Series) -> list[Remark]:
         return [Remark("It carries no flag.")]
     clean = ranked[ranked["flags"] == ""].head(1)
     for name, rank in clean[["catalyst", "rank"]].to_numpy():
-        remarks.append(Remark(f"Best without a flag: {printable(name, _NAME_LENGTH)}, at rank {rank:,}."))
+        remarks.append(Remark(f"Best without a flag: {printable(name, NAME_LENGTH)}, at rank {rank:,}."))
     if clean.empty and len(ranked) > 1:
         remarks.append(Remark("Every ranked catalyst carries a flag."))
     return remarks
@@ -117,7 +137,7 @@ def _survival(catalysts: Catalysts) -> tuple[str, list[Remark]]:
     stable = catalysts.ranked[catalysts.ranked["stable"].fillna(False)].head(1)
     for name, rank, volts in stable[["catalyst", "rank", "limiting_potential"]].to_numpy():
         best = (
-            f"Best stable catalyst: {printable(name, _NAME_LENGTH)}, at rank {rank:,} with {number(volts)} V."
+            f"Best stable catalyst: {printable(name, NAME_LENGTH)}, at rank {rank:,} with {number(volts)} V."
         )
         return verdict, [*remarks, Remark(best)]
     return verdict, [*remarks, Remark("No ranked catalyst is known to be stable.", True)]
@@ -153,7 +173,8 @@ def _switched(terms: list[Sensitivity]) -> str:
 
 
 def _why(catalysts: Catalysts, leader: pd.Series) -> list[Remark]:
-    analysis, remarks = catalysts.analysis, []
+    analysis = catalysts.analysis
+    remarks = [Remark(text) for text in why_it_wins(analysis)]
     if not analysis.mechanism.electrons.all() and (uphill := leader["chemical_step_energy"]) > 0:
         step = brief_step(leader["chemical_step"])
         remarks.append(Remark(f"{step} stays {number(uphill)} eV uphill at any potential."))
@@ -164,12 +185,17 @@ def _why(catalysts: Catalysts, leader: pd.Series) -> list[Remark]:
         lead = f"It starts {number(abs(margin))} V {'after' if margin < 0 else 'before'} {rival}"
         remarks.append(Remark(lead + (", too close to call." if close else "."), bool(margin < 0 or close)))
     apex = analysis.volcano.apex if analysis.volcano else None
-    if apex and analysis.mechanism.sign * (apex.limiting_potential - leader["limiting_potential"]) > _CLEARLY:
+    if apex and analysis.mechanism.sign * (apex.limiting_potential - leader["limiting_potential"]) > CLEARLY:
         remarks.append(
             Remark(f"It beats the {number(apex.limiting_potential)} V that scaling allows at best.")
         )
     elif apex and (direction := leader.get("direction")):
         where = ", which is outside the data," if apex.outside_data else ""
         reach = f"To reach the apex{where} it should {direction.replace(', bind', ' and')}."
-        remarks.append(Remark("It lies at the apex of the volcano." if direction == "at the apex" else reach))
+        there = (
+            "It lies at the apex of the volcano."
+            if direction == "at the apex"
+            else "It is as good as the apex."
+        )
+        remarks.append(Remark(reach if direction.startswith("bind") else there))
     return remarks

@@ -85,7 +85,8 @@ class Pourbaix:
         known = np.isfinite(levels).sum(axis=1) > 1
         solute = levels[:, self.dissolved].min(axis=1, initial=np.inf)
         margin = np.where(np.isfinite(solute), solute, np.nan) - levels[:, ~self.dissolved].min(axis=1)
-        states = np.where(known, self.energies.columns.to_numpy()[levels.argmin(axis=1)], None)
+        # At the limiting potential a cover can be level with the bare site, and round-off must not choose.
+        states = np.where(known, self.energies.columns.to_numpy()[levels.round(9).argmin(axis=1)], None)
         return pd.DataFrame(
             {"resting_state": states, "dissolution_margin": margin}, index=self.energies.index
         )

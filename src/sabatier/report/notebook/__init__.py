@@ -1,0 +1,1 @@
+"""Results as a notebook shows them: a few lines, the first rows of their tables, and figures."""

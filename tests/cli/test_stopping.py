@@ -49,3 +49,8 @@ def test_a_place_that_cannot_be_written_is_refused_before_the_work(cli):
 
 def test_a_message_cannot_steer_the_terminal(cli):
     assert "\x1b" not in cli("check", "\x1b[2J.csv").err
+
+
+def test_a_path_that_the_system_refuses(cli):
+    result = cli("check", "a" * 300 + ".csv")
+    assert (result.status, "File name too long" in result.err) == (1, True)

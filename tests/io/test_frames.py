@@ -59,7 +59,7 @@ def test_names_stay_text_in_a_compressed_file_from_windows(tmp_path):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ("2\n\nH 0 0 0\n", "line 4: this frame has 1 atoms of 2"),
+        ("2\n\nH 0 0 0\n", "line 4: this frame has 1 of 2 atoms"),
         ("H 0 0 0\n", "line 4: no frame starts here"),
         ("-5\n\nH 0 0 0\n", "line 4: no frame starts here"),
         ("1\n\nQq 0 0 0\n", "line 4: the atoms of this frame"),

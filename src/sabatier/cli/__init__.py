@@ -56,8 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if not isinstance(error, BrokenPipeError):
             place = f"{error.filename}: " if error.filename else ""
             print_error(f"{place}{error.strerror or error}. Mend that, and give the command again.")
-        # Python would fail again on flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _flush_or_drop_output()
     else:
         return 0
     return 1
@@ -75,6 +74,13 @@ def _run(arguments: Sequence[str]) -> None:
         require_writable(out)
     command(*bound.args, **bound.kwargs)
     print(end="", flush=True)
+
+
+def _flush_or_drop_output() -> None:
+    try:
+        print(end="", flush=True)
+    except OSError:  # Python would fail again on flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def make_app(arguments: Sequence[str] = ()) -> App:

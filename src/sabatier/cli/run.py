@@ -96,6 +96,8 @@ def run(
 
 
 def _print(runs: "Runs", folder: Path, inputs_only: bool) -> None:
+    from sabatier.workflows.campaign.record import RECORD
+
     counts, table = runs.summary(), runs.table
     failed = table[table["status"] == "failed"]
     shown = (
@@ -119,5 +121,7 @@ def _print(runs: "Runs", folder: Path, inputs_only: bool) -> None:
         )
     elif counts["pending"]:
         print_text("Run this command again.")
+    elif (folder / RECORD).exists():
+        print_text(f"Next: sabatier suggest {folder}")
     elif counts["done"]:
         print_text(f"Next: sabatier screen {folder} --reaction NAME")

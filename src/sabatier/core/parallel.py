@@ -121,7 +121,7 @@ def _on_dask(
     from dask.base import compute
     from dask.delayed import delayed
 
-    count = workers or max(default_workers(), _cluster_size())
+    count = min(len(items), workers or max(default_workers(), _cluster_size()))
     size = max(1, min(batch, len(items) // count))
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     window = count * _TASKS_PER_WORKER

@@ -11,6 +11,9 @@ from sabatier.core.files import StrPath
 from sabatier.core.source import Source
 
 MAX_BYTES = 2**20
+MAX_DEPTH = 50
+# Brackets, or the parts of a dotted key, for which the parser's time grows with the square.
+_TOO_DEEP = re.compile(rf"(?:\[\s*){{{MAX_DEPTH + 1}}}|(?:\.[\w-]+){{{MAX_DEPTH}}}")
 
 
 class Strict(BaseModel):
@@ -24,20 +27,22 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def read_toml(file: StrPath | Source, model: type[Model]) -> Model:
     source = file if isinstance(file, Source) else Source.read(file, MAX_BYTES)
+    if len(source.content) > MAX_BYTES:
+        raise InputError(f"{source.name} is over {MAX_BYTES >> 20} MB. Give a TOML file of settings.")
+    if _TOO_DEEP.search(text := source.text()):
+        raise InputError(f"{source.name} is nested over {MAX_DEPTH} levels deep. Flatten it.")
     try:
-        content = tomllib.loads(source.text())
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{source.name} is not valid TOML: {error}. {_cure(source, str(error))}") from error
-    except RecursionError as error:
-        raise InputError(f"{source.name} is nested hundreds of levels deep. Flatten it.") from error
+        content = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source.name} is not valid TOML: {error}. {_cure(text, str(error))}") from error
     return validate(content, model, source.name)
 
 
-def _cure(source: Source, fault: str) -> str:
+def _cure(text: str, fault: str) -> str:
     """Quote the line with its odd characters spelled out, since a no-break space cannot be seen."""
     if not (number := re.search(r"at line (\d+)", fault)):
-        return "Close the last quote or bracket."
-    line = source.text().split("\n")[int(number[1]) - 1].strip("\r")[:80]
+        return "Close the last quote or bracket." if "end of document" in fault else "Simplify it."
+    line = text.split("\n")[int(number[1]) - 1].strip("\r")[:80]
     hint = " A path with backslashes needs single quotes." if "\\" in line else ""
     return f"Correct the line {line!a}.{hint}"
 

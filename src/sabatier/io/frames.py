@@ -20,7 +20,7 @@ NAMES = ("id", "group", "adsorbate")
 _ATOMS_AT_ONCE = 20_000
 _PAIR = re.compile(r"""(\w+)=(?:"([^"\\]*)"|([^\s"'\\{\[]+))\s*""")
 _PLAIN_COMMENT = re.compile(rf"(?:{_PAIR.pattern})++")
-_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|nan")
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|nan")
 _TRUTHS = {"T": True, "F": False, "True": True, "False": False}
 _TYPES = {"R": "f8", "I": "i8", "S": "U24", "L": "U5"}
 _ARRAYS = {"pos": "positions", "Z": "numbers"}
@@ -59,7 +59,7 @@ def _frames(file: Iterator[str], path: Path) -> Iterator[_Frame]:
             raise InputError(f"{path}, line {number}: no frame starts here ({error}). Correct it.") from error
         if len(lines) < count or not count:
             raise InputError(
-                f"{path}, line {number}: this frame has {len(lines)} atoms of {count}. Complete or remove it."
+                f"{path}, line {number}: this frame has {len(lines)} of {count} atoms. Complete or remove it."
             )
         yield number, info, lines
         number += count + 1

@@ -10,7 +10,7 @@ from sabatier.core.source import Source
 from sabatier.io.tables.cells import is_text, texts
 from sabatier.io.tables.energies import read_species_sheet
 from sabatier.io.tables.headers import parse_header, split_unit
-from sabatier.io.tables.sheet import Sheet, column_key
+from sabatier.io.tables.sheet import MAX_COLUMNS, Sheet, column_key
 from sabatier.io.tables.units import energy_column
 
 _SPECIES = ("species", "molecule", "adsorbate", "name")
@@ -119,6 +119,8 @@ def quantities(
             f"Give species, and any of {listing(titles)}."
         )
     table = pd.DataFrame(columns).dropna(how="all")
+    if len(table) > MAX_COLUMNS:
+        raise InputError(f"{sheet.source} has over {MAX_COLUMNS:,} species. Keep those that matter.")
     species: list[str] = []
     for row in table.index:
         try:

@@ -16,7 +16,7 @@ _EMPTY = {"", "nan", "na", "n/a", "#n/a", "n.a.", "none", "null", "-", "--", "â€
 # What people write for a run that gave no number, without its spaces.
 _NO_RESULT = {"failed", "notconverged", "unconverged", "running", "pending", "missing", "tbd", "todo"}
 _EMPTY |= _NO_RESULT
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?")
 _GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+,\d*")
 _PADDED = re.compile(r"^0\d", re.MULTILINE)

@@ -12,7 +12,7 @@ from sabatier.io.tables.cells import texts
 from sabatier.io.tables.families import ENERGY_FAMILIES, are_totals, choose_columns, settle_kind
 from sabatier.io.tables.headers import Header, parse_header
 from sabatier.io.tables.names import IDENTITY, full_names
-from sabatier.io.tables.sheet import Sheet, column_key
+from sabatier.io.tables.sheet import MAX_CELLS, MAX_COLUMNS, Sheet, column_key
 from sabatier.io.tables.tabulated import Tabulated, catalyst_columns, is_summary, name_column, require_names
 from sabatier.io.tables.units import energy_column
 
@@ -57,7 +57,9 @@ def species_in(sheet: Sheet, column: int, wanted: Collection[str]) -> list[str |
     """Read a column of adsorbates, in which `*` or `slab` is the bare surface."""
     cells = texts(sheet.columns[column])
     names: dict[str, str | None] = {"": None}
-    for cell in dict.fromkeys(filter(None, cells)):
+    if len(distinct := dict.fromkeys(filter(None, cells))) > MAX_COLUMNS:
+        raise InputError(f"{sheet.source} has over {MAX_COLUMNS:,} species. Keep those that matter.")
+    for cell in distinct:
         header = parse_header(cell, wanted) or parse_header(f"*{cell}", wanted)
         if header is None or header.species is None:
             raise InputError(
@@ -83,6 +85,8 @@ def pivot(
         by_name[constant].first().reset_index().set_axis(catalysts.index[~entries["catalyst"].duplicated()])
     )
     species = list(entries["species"].unique())
+    if len(rows) * len(species) > MAX_CELLS:
+        raise InputError(f"{source}: its catalysts and species make over {MAX_CELLS:,} cells. Split it.")
     frames = {
         name: lowest.pivot(index="catalyst", columns="species", values=name)
         .reindex(index=rows["catalyst"], columns=species)

@@ -15,6 +15,7 @@ from sabatier.core.words import counted
 from sabatier.io.tables.two_rows import joined_header
 
 MAX_ROWS = 2_000_000
+MAX_LINES = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 60_000_000
 MAX_UNZIPPED_BYTES = 2**30
@@ -146,8 +147,16 @@ def _header(top: list[Row], recognise: Recogniser) -> tuple[int, list[str]]:
     return best, top[best][1]
 
 
+def _filled(source: str, rows: Iterator[Row]) -> Iterator[Row]:
+    for row in rows:
+        if _has_content(row[1]):
+            yield row
+        elif row[0] > MAX_LINES:
+            raise InputError(f"{source} has over {MAX_LINES:,} rows with the empty ones. Remove those.")
+
+
 def _assemble(source: str, rows: Iterator[Row], recognise: Recogniser, ragged: bool) -> Sheet:
-    filled = ((number, cells) for number, cells in rows if _has_content(cells))
+    filled = _filled(source, rows)
     top = list(islice(filled, ROWS_ABOVE_HEADER))
     if not top:
         raise InputError(f"{source} is empty. Give a table with a header row and at least one row below it.")
@@ -186,6 +195,11 @@ def _to_width(place: str, cells: list[str], titles: list[str], ragged: bool) -> 
     width = len(titles)
     # Text alone on a line is a footnote, which later counts as a row without energies.
     is_short = len(cells) > 1 and not ragged and "".join(titles[len(cells) :]).strip()
+    if width == 1 and "".join(cells[1:]).strip():
+        raise InputError(
+            f"{place}: no header with these columns stands above it, in the first {ROWS_ABOVE_HEADER} rows. "
+            "Name each column, and remove any long text above the table."
+        )
     if is_short or "".join(cells[width:]).strip():
         raise InputError(
             f"{place}: it has {counted(len(cells), 'cell')} and the header has {width}. Give every column a "

@@ -170,3 +170,13 @@ def test_a_bulk_metal_does_not_take_the_mesh_of_the_sheets(tmp_path, library):
     folder = write_set(tmp_path / "set", {"Pt": bulk("Pt", a=4, cubic=True)}, role=["bulk"])
     run(folder, "vasp", preset="single-atom-paper", potentials=library, inputs_only=True)
     assert (folder / "runs/Pt/Pt/relax/KPOINTS").read_text().splitlines()[3] == "10 10 10"
+
+
+@pytest.mark.parametrize(("settings", "is_corrected"), [({}, True), ({"dipole": False}, False)])
+def test_polar_slabs_get_a_dipole_correction_unless_their_runs_began_without(
+    folder, library, settings, is_corrected
+):
+    (folder / "labels.csv").write_text("id,group,termination\nOH,PtO,PtO2\n")
+    for stated in (settings, {}):
+        run(folder, "vasp", potentials=library, inputs_only=True, settings=stated)
+        assert ("IDIPOL" in incar(folder / "runs/PtO/OH/relax")) == is_corrected

@@ -91,9 +91,13 @@ def test_groups_expose_a_formula_that_only_tells_them_apart():
     )
     table = table.assign(support=[*"pqrs"]).loc[np.arange(40) % 4]
     table["y"] += random.normal(0, 0.01, 40)
-    mixed, apart = (sabatier.formula(table, target="y", group=group, **QUICK) for group in (None, "support"))
-    assert mixed.best.cv_rmse < 0.05 < 0.5 < apart.best.cv_rmse
-    assert ["only 4 different sets" in " ".join(one.notes) for one in (mixed, apart)] == [True, False]
+    table["row"] = range(40)
+    mixed, apart, default = (
+        sabatier.formula(table, target="y", features=["a", "b"], group=group, **QUICK)
+        for group in ("row", "support", None)
+    )
+    assert mixed.best.cv_rmse < 0.05 < 0.5 < apart.best.cv_rmse == default.best.cv_rmse
+    assert ["only 4 different sets" in " ".join(one.notes) for one in (default, apart)] == [True, False]
 
 
 def test_negative_and_zero_values(table):

@@ -25,10 +25,12 @@ Size = tuple[int, int]
 # Files that every run has, and that therefore say nothing of the catalyst.
 _GENERIC_NAMES = ("POSCAR", "CONTCAR", "OUTCAR", "vasprun", "vaspout")
 _NO_STABILITY = "Add --stability, and screen will also say whether the atoms sinter or dissolve."
-_POLAR = "The two faces of these slabs differ, so run them with dipole = true in the settings."
+_POLAR = "The two faces of these slabs differ, so `run` gives them a dipole correction."
 
 
 class Options(TypedDict, total=False):
+    """The fields of `Request`, as keywords."""
+
     adsorbates: Sequence[StrPath | Atoms]
     reaction: StrPath | None
     approach: bool
@@ -52,8 +54,17 @@ def build_alloy(
 ) -> Build:
     """Build fcc(111) slabs of each metal and of each pair's A3B, AB and AB3, or `random` mixtures of all.
 
-    Ordered slabs are 2 × 2 atoms and 3 layers, and random ones 3 × 3 and 4, unless `size` and `layers`
-    say otherwise. The lower half of the layers, rounded up, is fixed.
+    Args:
+        metals: Their symbols.
+        random: The number of random mixtures to build instead.
+        fractions: Of each metal in those. The default is equal shares.
+        seed: Of the mixtures. A larger `random` with the same seed keeps the earlier slabs.
+        size: Atoms along each side. The default is 2 × 2, or 3 × 3 for mixtures.
+        layers: The default is 3, or 4 for mixtures.
+        fixed_layers: The default is the lower half, rounded up.
+        sites: Any of "top", "bridge" and "hollow".
+        lattice_constants: In Å, such as {"Pt": 3.92, "Pt3Ni": 3.85}. A metal's also enters its alloys.
+        **options: Those of `Request`, such as `adsorbates` or `reaction`.
     """
     request, given = Request(**options), lattice_constants or {}
     if random is None and (fractions is not None or seed):
@@ -82,10 +93,14 @@ def build_single_atom(
     stability: bool = False,
     **options: Unpack[Options],
 ) -> Build:
-    """Build each metal on each support. `size` counts the cells of a built-in one.
+    """Build each metal on each support.
 
-    A support of your own is a file or `Atoms` in which X, or a lone metal atom, marks the metal's place.
-    `stability` adds each emptied support, and each metal as a free atom and as a crystal.
+    Args:
+        metals: Their symbols.
+        supports: Built-in names, or files or `Atoms` in which X or a lone metal atom marks the place.
+        size: Cells of a built-in support along each side.
+        stability: Add each emptied support, and each metal as a free atom and as a crystal.
+        **options: Those of `Request`, such as `adsorbates` or `reaction`.
     """
     request = Request(**options)
     if stability and not (request.reaction or several(request.adsorbates)):
@@ -124,7 +139,15 @@ def build_perovskite(
 ) -> Build:
     """Build each termination of `facets` and of every facet up to `max_index`, or else of (001).
 
-    A slab is at least `thickness` by `width` Å, and the lower share `fixed` of it is held still.
+    Args:
+        formulas: With the A metals first, as in "La0.5Sr0.5CoO3".
+        facets: Miller indices up to 5, as "211" or (2, 1, 1).
+        max_index: Add every distinct facet with indices up to this.
+        thickness: The least, in Å.
+        width: The least distance between an adsorbate and its image, in Å.
+        fixed: The lower share of each slab that is held still.
+        lattice_constants: In Å, such as {"LaCoO3": 3.82}.
+        **options: Those of `Request`, such as `adsorbates` or `reaction`.
     """
     request = Request(**options)
     chosen = [*map(parse_facet, several(facets)), *(() if max_index is None else facets_up_to(max_index))]
@@ -149,9 +172,15 @@ def build_surface(
     on: Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Build:
-    """Cover the distinct sites of your own slabs, or those that hold an atom of an element in `on`.
+    """Put adsorbates on the distinct sites of your own slabs.
 
-    A slab keeps its fixed atoms. If it has none, or `fixed` is given, a lower share of it is fixed.
+    Args:
+        slabs: Structure files, finished runs or `Atoms`.
+        size: Copies of the cell along each side.
+        fixed: The lower share to hold still. The default keeps a slab's own fixed atoms, or else is 0.5.
+        sites: Any of "top", "bridge" and "hollow".
+        on: Keep only the sites with an atom of these elements.
+        **options: Those of `Request`, such as `adsorbates` or `reaction`.
     """
     request = Request(**options)
     given = [_given(item, size, fixed) for item in several(slabs)]

@@ -15,18 +15,22 @@ from sabatier.compute.execution import Plan
 from sabatier.compute.folder import RUNS, read_method, use_method
 from sabatier.compute.jobs import Job, read_jobs
 from sabatier.compute.ledger import Outcome
-from sabatier.compute.settings import OF_STAGE, StageName, load_settings
+from sabatier.compute.settings import OF_STAGE, RunSettings, StageName, load_settings
 from sabatier.core.cluster import cluster
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError, suggest
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress, default_workers, map_long_tasks
+from sabatier.core.source import Source
+from sabatier.io.dataset import LABELS
+from sabatier.io.labels import read_labels
 from sabatier.workflows.engine import check_workers
 
 STATUSES = ("done", "failed", "pending")
 
 
-@dataclass(frozen=True, eq=False)
-class Runs:
+@dataclass(frozen=True, eq=False, repr=False)
+class Runs(Displayed):
     """Where the structures of a data set stand.
 
     Attributes:
@@ -74,6 +78,8 @@ def run(
     """
     root, chosen = Path(folder).resolve(), load_settings(settings, preset)
     program = choose_code(code, command, potentials, inputs_only=inputs_only)
+    if not isinstance(program, AseCalculator) and _needs_dipole_correction(root, chosen):
+        chosen = chosen.model_copy(update={"dipole": True})
     plan = Plan(root, program, chosen, AseCalculator(pre_relax) if pre_relax else None, inputs_only)
     names = _stages(root, code, [stages] if isinstance(stages, str) else stages, switch)
     _check(plan, names, workers, scheduler)
@@ -96,6 +102,13 @@ def run(
             "mend that, and run again."
         ) from error
     return Runs(root / RUNS, _table(outcomes, root), names, reused, outdated)
+
+
+def _needs_dipole_correction(root: Path, settings: RunSettings) -> bool:
+    """Slabs that were built by termination have unlike faces. Runs that began without it stay so."""
+    if "dipole" in settings.model_fields_set or (read_method(root / RUNS) or {}).get("dipole") is False:
+        return False
+    return (root / LABELS).is_file() and "termination" in read_labels(Source.read(root / LABELS))
 
 
 def _stages(root: Path, code: str, asked: Collection[str], switch: bool) -> tuple[StageName, ...]:

@@ -96,9 +96,14 @@ def read_data(
 
     inputs = table.iloc[:, 1:]
     if groups is None and 2 * (distinct := len(inputs.drop_duplicates())) <= len(inputs):
+        # Split at random, nearly every tested row would have been seen.
+        if distinct >= MIN_GROUPS:
+            groups = inputs.groupby(list(inputs.columns), sort=False).ngroup().to_numpy()
+        cases = f"The {len(inputs):,} rows hold only {distinct:,} different sets of features"
         notes.append(
-            f"The {len(inputs)} rows hold only {distinct} different sets of features, so cv_rmse is the "
-            "error on a repeat of a known case. For that on a new case, keep repeats together with --group."
+            f"{cases}, too few to hold any out, so cv_rmse is the error on a repeat of a known case."
+            if groups is None
+            else f"{cases}. Repeats stay in one fold, so that cv_rmse is the error on a new case."
         )
     # A column that is never positive, such as a binding energy, is searched as its negative.
     signs = np.where(inputs.max() <= 0, -1, 1)

@@ -2,11 +2,10 @@
 
 python -m benchmarks.site_models speed [SET...]     sets under ../shared/data/sites, or folders
 python -m benchmarks.site_models scaling
-python -m benchmarks.site_models accuracy [SET...]  every model, both splits and three seeds; takes hours
+python -m benchmarks.site_models accuracy [SET...]  both splits and three seeds; the defaults take hours
 """
 
-import subprocess
-import sys
+import os
 import time
 from dataclasses import replace
 from itertools import product
@@ -18,11 +17,13 @@ import torch
 from ase.build import bulk
 from cyclopts import App
 
-from benchmarks.accuracy import DATA, SETS
+import sabatier
+from benchmarks.accuracy import DATA, SETS, record, with_split
 from benchmarks.plain_cgcnn import PlainCgcnn, padded_batch, padded_graph
 from sabatier.learning.examples import Examples, points_of
 from sabatier.learning.learner import Fitting
 from sabatier.learning.models import learner_named
+from sabatier.learning.models.site_cgcnn import LARGE_SETS
 from sabatier.learning.networks.training import train
 from sabatier.learning.reading import read_examples
 
@@ -57,7 +58,10 @@ def ours(learner, examples):
     learner.featurise(examples[np.arange(1)])  # loads the compiled search
     graphs, features = timed(learner.featurise, examples)
     return graphs, epoch(
-        learner.network(1), lambda rows: learner.batch(features, rows, None), learner.settings, examples
+        learner.network(len(examples.targets)),
+        lambda rows: learner.batch(features, rows, None),
+        learner.settings,
+        examples,
     )
 
 
@@ -80,19 +84,19 @@ def shaken(examples):
 
 
 @app.command
-def speed(*sets: str, sample: int = 64, target: str | None = None) -> None:
+def speed(*sets: str, sample: int = 64) -> None:
     """Time graphs and an epoch on a random sample of each set, as it is and with its symmetry shaken out."""
     published = learner_of("site-cgcnn", **learner_named("site-cgcnn").presets["published"])
     learners = {"`site-cgcnn`, published": published}
     learners |= {f"`{name}`": learner_of(name, batch_size=64) for name in NETWORKS}
+    learners["`site-cgcnn`, shells"] = learner_of("site-cgcnn", batch_size=64, **LARGE_SETS)
     print(
         "| Structures | Model | Graphs, µs an atom | Ratio | Epoch, µs an atom | Ratio |\n" + "|---" * 6 + "|"
     )
     for name in sets or ["phonondb"]:
-        folder = next(DATA.glob(f"sites/{Path(name).name}"), Path(name))
-        whole = read_examples(folder, target or pd.read_csv(SETS, index_col="set")["target"][folder.name])
+        whole = read_set(name)
         some = whole[np.random.default_rng(0).permutation(len(whole))[:sample]]
-        for title, examples in {folder.name: some, f"{folder.name}, shaken": shaken(some)}.items():
+        for title, examples in {name: some, f"{name}, shaken": shaken(some)}.items():
             peer = plain(published.settings, examples)
             times = {"plain CGCNN": peer} | {model: ours(one, examples) for model, one in learners.items()}
             for model, pair in times.items():
@@ -130,12 +134,45 @@ def _peak_megabytes():
 
 
 @app.command
-def accuracy(*sets: str, seeds: int = 3) -> None:
-    """Fill docs/accuracy.md, holding out a fifth of the structures or of the chemical systems."""
-    models = ("bond-valence", *NETWORKS)
-    for seed, name, split, model in product(range(seeds), sets or ALL_SETS, ("crc32", "grouped"), models):
-        options = ["--split", split, "--only-folds", "0", "--seed", str(seed)]
-        subprocess.run([sys.executable, "-m", "benchmarks.accuracy", name, model, *options], check=True)
+def accuracy(
+    *sets: str,
+    model: str = "site-cgcnn",
+    epochs: int | None = None,
+    members: int | None = None,
+    seeds: tuple[int, ...] = (0, 1, 2),
+    splits: tuple[str, ...] = ("grouped", "crc32"),
+    keep: Path | None = None,
+) -> None:
+    """Fill docs/accuracy.md, holding out a fifth of the chemical systems or of the structures.
+
+    Args:
+        keep: A folder for the trained models, which `datasets.ship_sites` can join.
+    """
+    for name in sets or ALL_SETS:
+        examples = with_split(read_set(name), "crc32")
+        for seed, split in product(seeds, splits):
+            before = sum(os.times()[:4])
+            result = sabatier.evaluate(
+                examples,
+                model=model,
+                split=split,
+                only_folds=[0],
+                seed=seed,
+                settings={"epochs": epochs} if epochs else None,
+                members=members,
+                intervals=False,
+            )
+            seconds, title = sum(os.times()[:4]) - before, Path(name).name
+            print(f"{title}, {split}, seed {seed}: {seconds:.0f} s", result, sep="\n", flush=True)
+            if keep:
+                result.models[0].save(keep / f"{title}-{model}-{split}-{seed}")
+            record(result, title, "sites", seconds, f"{epochs} epochs" if epochs else "", "--no-intervals")
+
+
+def read_set(name):
+    folder = next(DATA.glob(f"sites/{Path(name).name}"), Path(name))
+    known = pd.read_csv(SETS, index_col="set")["target"]
+    return read_examples(folder, known.get(folder.name, ["d_band_center", "o2p_center", "abs_magmom"]))
 
 
 if __name__ == "__main__":

@@ -15,15 +15,16 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.plain_cgcnn import PlainCgcnn, padded_batch, padded_graph
 from sabatier import InputError
+from sabatier.learning import site_graphs
 from sabatier.learning.examples import Examples
 from sabatier.learning.learner import Fitting
 from sabatier.learning.models import learner_named
-from sabatier.learning.networks import site_layers, site_learner
+from sabatier.learning.networks import site_layers
 from sabatier.learning.networks.site_layers import Batch
 from sabatier.structures.folding import Folded, fading_weights
 from tests import synthetic
 
-NETWORKS = ("site-cgcnn", "site-painn")
+NETWORKS = ("site-cgcnn", "shells", "site-painn")
 SMALL = {"width": 8, "readout": (8,)}
 RUTILE = crystal("TiO", [(0, 0, 0), (0.305, 0.305, 0)], spacegroup=136, cellpar=[4.6, 4.6, 2.96, 90, 90, 90])
 QUARTZ = crystal(
@@ -45,8 +46,10 @@ def examples_of(*structures):
 
 
 def learner_of(name, preset=None, **chosen):
-    kind = learner_named(name)
-    return kind(kind.settings_type(**{**kind.presets.get(preset, {}), **SMALL, **chosen}))
+    kind, layout = (
+        (learner_named("site-cgcnn"), {"shells": 8}) if name == "shells" else (learner_named(name), {})
+    )
+    return kind(kind.settings_type(**{**layout, **kind.presets.get(preset, {}), **SMALL, **chosen}))
 
 
 def untrained(learner):
@@ -79,7 +82,7 @@ def test_folding_changes_no_value(name, preset):
     network, folded = untrained(learner), learner.featurise(examples)
     assert np.bincount(folded.graphs.owners[folded.steps == 0])[[0, 1, 3]].tolist() == [2, 2, 2]
     # Batch norms then use the statistics of this batch, in which every copy must count.
-    network.train(name == "site-cgcnn")
+    network.train(name != "site-painn")
     expected = network.embed(*batch_of(learner, unfolded(learner, examples)))
     assert network.embed(*batch_of(learner, folded)).numpy() == pytest.approx(expected.numpy(), abs=2e-4)
     assert expected.std(dim=0).max() > 0.01
@@ -115,6 +118,15 @@ def test_the_published_cgcnn_is_the_plain_one():
     for is_training in (True, False):
         expected = plain.train(is_training)(*padded).numpy()
         assert ours.train(is_training)(*batch).numpy() == pytest.approx(expected, abs=2e-4)
+    for network, inputs in ((ours, batch), (plain, padded)):
+        network.requires_grad_().train()(*inputs).square().sum().backward()
+    expected = plain.layers[0].linear.weight.grad
+    found = [
+        part.weight.grad for part in (ours.layers[0].centre, ours.layers[0].neighbour, ours.layers[0].edge)
+    ]
+    assert torch.cat(found, 1).numpy() == pytest.approx(
+        expected.numpy(), abs=2e-3 * expected.abs().max().item()
+    )
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -195,6 +207,23 @@ def test_a_large_disordered_cell_keeps_its_lengths():
 
 
 def test_too_large_a_cell_is_refused(monkeypatch):
-    monkeypatch.setattr(site_learner, "MOST_ATOMS", 5)
+    monkeypatch.setattr(site_graphs, "MOST_ATOMS", 5)
     with pytest.raises(InputError, match="has 6 atoms"):
         learner_of("site-cgcnn").featurise(examples_of(RUTILE))
+
+
+@pytest.mark.parametrize("name", ["site-cgcnn", "site-painn", "bond-valence"])
+@pytest.mark.parametrize("gap", [0, 0.2])
+def test_two_atoms_on_one_site_are_refused(name, gap):
+    shared, kind = RUTILE + Atoms("Ru", [RUTILE.positions[1] + (gap, 0, 0)]), learner_named(name)
+    with pytest.raises(InputError, match=f"structure 2 has its atoms [16] and [16] .* {gap:.2f} Å apart"):
+        kind(kind.settings_type()).featurise(examples_of(QUARTZ, shared))
+
+
+def test_a_size_is_never_predicted_below_zero():
+    data, learner = synthetic.crystals(), learner_of("shells", epochs=5, layers=1, learning_rate=0.02)
+    data = replace(data, values=np.hstack([data.values.clip(0), data.values.clip(0) + 5]))
+    state = fit(learner, data)
+    state["center"] -= 6
+    lowest = learner.predict(state, learner.featurise(data)).min(axis=0)
+    assert lowest[0] == 0 > lowest[1]

@@ -125,7 +125,7 @@ def _gather(
                 while atom >= 0:
                     x, y, z = points[atom, 0] + x0, points[atom, 1] + y0, points[atom, 2] + z0
                     square = x * x + y * y + z * z
-                    if _ROUNDING**2 < square <= reach * reach:
+                    if square <= reach * reach and (atom != centre or square > _ROUNDING**2):
                         if end < len(found):
                             found[end, 0], found[end, 1], found[end, 2] = x, y, z
                             found[end, 3], found[end, 4], found[end, 5] = square, atom, centre

@@ -76,6 +76,7 @@ def build_graphs(
     nearest: int | None = None,
     margin: float = 0.01,
     centres: Sequence[Indices] | None = None,
+    shortest: float = 0.01,
 ) -> Graphs:
     """Join each atom to its neighbours, across the periodic boundaries that `pbc` names.
 
@@ -84,9 +85,10 @@ def build_graphs(
         nearest: Keep only this many neighbours of a centre, and any that are at most `margin` Å
             further than the last. A shell is thus never split, and equivalent atoms get equal edges.
         centres: For each structure, the atoms whose neighbours are wanted. By default, all.
+        shortest: Two atoms that are closer, in Å, are refused.
     """
     numbers, firsts, seconds = [np.empty(0, np.intp)], [np.empty(0, np.int32)], [np.empty(0, np.int32)]
-    vectors, offset = [np.empty((0, 3), np.float32)], 0
+    vectors, offset, names = [np.empty((0, 3), np.float32)], 0, []
     limits = float(cutoff), nearest or 0, float(margin)
     for row, atoms in enumerate(structures):
         chosen = np.arange(len(atoms)) if centres is None else np.arange(len(atoms))[centres[row]]
@@ -97,8 +99,9 @@ def build_graphs(
         firsts.append(first + offset)
         seconds.append(second + offset)
         vectors.append(vector)
+        names.append(_name(atoms, row))
         offset += len(atoms)
-    return Graphs(
+    graphs = Graphs(
         np.concatenate(numbers),
         np.concatenate(firsts),
         np.concatenate(seconds),
@@ -106,6 +109,8 @@ def build_graphs(
         np.fromiter(map(len, numbers[1:]), np.intp),
         np.fromiter(map(len, firsts[1:]), np.intp),
     )
+    _check_apart(graphs, shortest, names)
+    return graphs
 
 
 def runs(starts: Indices, counts: Indices) -> Indices:
@@ -115,6 +120,17 @@ def runs(starts: Indices, counts: Indices) -> Indices:
 
 def _starts(counts: Indices) -> Indices:
     return np.cumsum(counts) - counts
+
+
+def _check_apart(graphs: Graphs, shortest: float, names: Sequence[str]) -> None:
+    if (lengths := graphs.lengths).min(initial=np.inf) < shortest:
+        edge = lengths.argmin()
+        row = graphs.owners[graphs.first[edge]]
+        first, second = (end[edge] - graphs.atom_counts[:row].sum() for end in (graphs.first, graphs.second))
+        raise InputError(
+            f"{names[row]} has its atoms {first} and {second} (counted from 0) {lengths[edge]:.2f} Å apart. "
+            "Keep one of two that share a site, and give lengths in Å."
+        )
 
 
 def _lattice(atoms: Atoms, row: int) -> tuple[Floats, NDArray[np.bool_]]:

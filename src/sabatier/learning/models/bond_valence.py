@@ -19,7 +19,8 @@ from sabatier.core.toml_file import Strict
 from sabatier.learning.examples import Examples, Floats, Rows
 from sabatier.learning.learner import Fitting, Learner, State
 from sabatier.learning.models.element_mean import ElementMean
-from sabatier.structures.graphs import Graphs, build_graphs
+from sabatier.learning.site_graphs import site_graphs
+from sabatier.structures.graphs import Graphs
 
 SOFTNESS = 0.37  # Å
 CUTOFF, NEAREST = 7.0, 12  # Å, and neighbours with those that tie
@@ -45,7 +46,7 @@ class BondValence(Learner[BondValenceSettings, Graphs]):
         return ElementMean.objection(examples)
 
     def featurise(self, examples: Examples) -> Graphs:
-        return build_graphs(examples.structures or (), CUTOFF, nearest=NEAREST)
+        return site_graphs(examples, CUTOFF, NEAREST)
 
     def fit(self, features: Graphs, fitting: Fitting) -> State:
         pairs, terms = _bonds(features)

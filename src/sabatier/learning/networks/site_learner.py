@@ -10,25 +10,25 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from sabatier.core.errors import InputError
 from sabatier.learning.examples import Examples, Floats, Rows
 from sabatier.learning.learner import Fitting, State
 from sabatier.learning.models.element_mean import ElementMean, smoothed_means
 from sabatier.learning.networks.learner import WEIGHTS, Network, NetworkLearner
 from sabatier.learning.networks.site_layers import Batch, SiteNetwork
 from sabatier.learning.networks.training import Training
+from sabatier.learning.site_graphs import site_graphs
 from sabatier.structures.folding import Folded
-from sabatier.structures.graphs import Graphs, build_graphs
+from sabatier.structures.graphs import Graphs
 
 if TYPE_CHECKING:
     from optuna import Trial
 
 MOST_LAYERS = 6
 MANY_ROWS = 4000  # from which a set gets larger batches, and finer detail
-MOST_ATOMS = 100_000  # in one structure
 _ATOMS_AT_ONCE = 2000  # when predicting
 _BALANCED = 0.02  # the net over the gross sum of labels that cancel
 _FEWEST_BALANCED = 5  # structures; fewer could be chance
+_NEAR_ZERO = 0.05  # of a target's spread
 
 
 class SiteSettings(Training):
@@ -78,16 +78,8 @@ class SiteLearner(NetworkLearner[T, Folded]):
         }
 
     def graphs(self, examples: Examples) -> Graphs:
-        for name, count in zip(examples.labels["id"], examples.point_counts, strict=True):
-            if count > MOST_ATOMS:
-                raise InputError(
-                    f"{examples.source}: {name} has {count:,} atoms, and this model takes up to "
-                    f"{MOST_ATOMS:,}. Give a smaller cell."
-                )
         settings = self.settings
-        return build_graphs(
-            examples.structures or (), settings.cutoff, nearest=settings.nearest, margin=settings.margin
-        )
+        return site_graphs(examples, settings.cutoff, settings.nearest, settings.margin)
 
     def blocks(self, features: Folded) -> Sequence[Rows]:
         blocks = features.graphs.atom_counts.cumsum() // _ATOMS_AT_ONCE
@@ -125,7 +117,10 @@ class SiteLearner(NetworkLearner[T, Folded]):
         if fitting.start is not None:  # The new labels need not be neutral as the parent's were.
             is_neutral = {f"{WEIGHTS}is_neutral": self._sums_to_zero(features, fitting.values)}
             fitting = replace(fitting, start=fitting.start | is_neutral)
-        return super().fit(features, fitting)
+        return super().fit(features, fitting) | {"lowest": _lowest(fitting.values)}
+
+    def predict(self, state: State, features: Folded) -> Floats:
+        return np.asarray(np.maximum(super().predict(state, features), state.get("lowest", -np.inf)))
 
     def restored(self, state: State) -> SiteNetwork:
         network = super().restored(state)
@@ -139,3 +134,9 @@ class SiteLearner(NetworkLearner[T, Folded]):
         net, gross = np.abs(np.add.reduceat(values, starts)), np.add.reduceat(np.abs(values), starts)
         cancels = np.nansum(net, axis=0) < _BALANCED * np.nansum(gross, axis=0)
         return np.asarray(cancels & ((gross > 0).sum(axis=0) >= _FEWEST_BALANCED) & self.settings.neutral)
+
+
+def _lowest(values: Floats) -> Floats:
+    """Return 0 for each target whose labels reach down to it and no further, as sizes of moments do."""
+    least = np.nanmin(values, axis=0)
+    return np.where((least >= 0) & (least < _NEAR_ZERO * np.nanstd(values, axis=0)), 0.0, -np.inf)

@@ -87,7 +87,8 @@ def sites(out: Path, *, home: Path = chunks.HOME) -> None:
             )
     with output_folder(out) as staged:
         table = pd.DataFrame({"id": list(curves), "group": list(curves)})
-        print(f"Labelled atoms: {write_site_data(staged, table, structures, labels)}.")
+        stated = {"method": {"code": "gpaw", "functional": "PBE"}, "relaxed": False}
+        print(f"Labelled atoms: {write_site_data(staged, table, structures, labels, stated)}.")
 
 
 def contents(home: Path = chunks.HOME) -> str:

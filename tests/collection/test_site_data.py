@@ -9,6 +9,7 @@ from examples.toy_runs import write_run
 from sabatier.collection.site_labels import band_labels
 from sabatier.electronic import Dos
 from sabatier.io.dataset import read_dataset
+from sabatier.learning.reading import read_examples
 from tests.collection.test_training import write_doscar
 from tests.io.dft import logs
 from tests.io.dft.vasp import write
@@ -75,6 +76,14 @@ def test_labels_follow_their_atoms_from_a_run_with_another_order(tree, tmp_path)
     (atoms,) = written(tree, tmp_path).structures
     assert atoms.positions == pytest.approx(cube().positions)
     assert atoms.arrays["o2p_center"][:3] == pytest.approx([-3, -4, -5], abs=1e-3)
+
+
+def test_the_labels_say_how_they_were_computed(tree, tmp_path):
+    tree.add("relax", cube(), -40, start=cube())
+    write_doscar(tree.root / "relax", 5, {(3, D_UP): -1})
+    written(tree, tmp_path)
+    provenance = read_examples(tmp_path / "out/sites", "d_band_center").provenance
+    assert (provenance.relaxed, provenance.method["functional"]) == (True, "PBE")
 
 
 def test_unconverged_runs_and_other_methods_give_no_labels(tree, tmp_path):

@@ -18,8 +18,9 @@ from sabatier.collection.projections import Source, sources_at
 from sabatier.collection.selection import final_run
 from sabatier.collection.site_labels import REFERENCES, site_labels
 from sabatier.collection.surface import Surface
+from sabatier.core.json_text import to_json
 from sabatier.core.parallel import Progress, parallel_map
-from sabatier.io.dataset import write_dataset
+from sabatier.io.dataset import ABOUT, read_about, write_dataset
 from sabatier.structures.geometry import Floats
 
 FOLDER = "sites"
@@ -69,13 +70,24 @@ class SiteData:
                 "path": [leads[one].name for one in found],
             }
         )
-        return write_site_data(folder / FOLDER, table, [one.atoms for one in found], list(found.values()))
+        is_relaxed = all(any(run.kind == "relaxation" for run in one.runs) for one in found)
+        stated = {"method": dict(self.method), "relaxed": is_relaxed or None}
+        return write_site_data(
+            folder / FOLDER, table, [one.atoms for one in found], [*found.values()], stated
+        )
 
 
 def write_site_data(
-    folder: Path, table: pd.DataFrame, structures: Sequence[Atoms], labels: Sequence[Mapping[str, Floats]]
+    folder: Path,
+    table: pd.DataFrame,
+    structures: Sequence[Atoms],
+    labels: Sequence[Mapping[str, Floats]],
+    stated: Mapping[str, object],
 ) -> dict[str, int]:
-    """Write structures with an array for each label that any of them has, and count the labelled atoms."""
+    """Write structures with an array for each label that any of them has, and count the labelled atoms.
+
+    `stated` holds the `method`, and whether the structures are `relaxed`, which a model's card repeats.
+    """
     counts = Counter[str]()
     for arrays in labels:
         counts.update({name: int(np.isfinite(values).sum()) for name, values in arrays.items()})
@@ -90,6 +102,7 @@ def write_site_data(
 
     folder.mkdir(exist_ok=True)
     write_dataset(folder, table, references, frames())
+    (folder / ABOUT).write_text(to_json(read_about(folder) | dict(stated)), encoding="utf-8")
     return {name: counts[name] for name in references}
 
 

@@ -1,4 +1,4 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and it knows the versions of the formats."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -45,3 +46,19 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+@pytest.mark.parametrize(
+    ("name", "module"),
+    [
+        ("Study", "io.study"),
+        ("Data set", "io.dataset"),
+        ("Run folder", "io.dft.record"),
+        ("Model folder", "learning.store"),
+        ("Campaign", "workflows.campaign.record"),
+    ],
+)
+def test_the_page_of_formats_has_each_version(name, module):
+    page = (ROOT / "docs" / "formats.md").read_text()
+    [version] = re.findall(rf"^\| \[{name}\].*\| (\d+) \|", page, re.MULTILINE)
+    assert int(version) == import_module(f"sabatier.{module}").FORMAT

@@ -16,6 +16,7 @@ from sabatier.io.dft import read
 from sabatier.io.dos import COHP_READERS, read_cohp, read_dos
 
 MOST_BONDS = 4
+FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class DosAnalysis:
 
     def summary(self) -> dict[str, Any]:
         return {
+            "format": FORMAT,
             "source": self.dos.source,
             "fermi_level": self.dos.fermi_level,
             "window": self.window,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sabatier.core.words import counted
 from sabatier.learning.card import facts
+from sabatier.report.bond_valence import bond_valence_plot
 from sabatier.report.figures.overview import MOST_ROWS, bars_plot, intervals_plot
 from sabatier.report.notebook.view import View
 from sabatier.report.plot import Plot
@@ -28,11 +29,16 @@ def model(result: Model) -> View:
     }
     halves = pd.Series(widths, name="half_width").rename_axis("kind")
     caption = f"The 90 % interval for each {'element' if result.per_site else 'adsorbate'}."
+
+    def draw() -> list[Plot]:
+        maps = [bond_valence_plot(result.states, result.targets)] if result.name == "bond-valence" else []
+        return [*maps, bars_plot("intervals", halves, "Half-width, in the target's unit", caption)]
+
     return View(
         f"{result.name} for {', '.join(result.targets)}",
         [*facts(record), *([("About", record.description)] if record.description else [])],
         findings=notes(record.notes),
-        draw=lambda: [bars_plot("intervals", halves, "Half-width, in the target's unit", caption)],
+        draw=draw,
     )
 
 

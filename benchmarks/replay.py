@@ -28,7 +28,8 @@ from sabatier.workflows.campaign.record import TOLERANCE
 BEST, SOUGHT = 0.02, 0.8  # the share of catalysts that count as the best, and of those, the share to find
 BATCH, LONGEST = 0.01, 0.3  # shares of all calculations
 FIRST = 10  # calculations, chosen by the survey
-EFFORT = Effort(contenders=300, draws=256)
+EFFORT = Effort(contenders=600, draws=512)
+QUICK = 200  # results, from which a kernel is learned in no time
 SURFACE = ("group", "miller", "shift", "top")
 
 
@@ -48,7 +49,7 @@ def oxygen_goal(reaction):
     return Goal.of(mechanism, ["*O", "*OH"], [parse_estimate("*OOH = *OH + 3.2").relation])
 
 
-# These were fixed before any campaign was run. The method was developed on other targets and seeds.
+# Each was fixed before it was first replayed. The method was developed on other targets and seeds.
 TASKS = {
     "alloys-her": Task("Alloys, H2 evolution", "mamun-bimetallic", {"H": 0.24}, Goal.near(0.0)),
     "alloys-orr": Task(
@@ -60,6 +61,8 @@ TASKS = {
     "gaspy-co": Task("Intermetallics, CO", "gaspy-co-shells", {"CO": 0.0}, Goal.near(-0.67), SURFACE),
     # 0.1 eV weaker than platinum.
     "tinnet-oh": Task("Top sites, OH", "tinnet-oh", {"OH": 1.99}, Goal.near(0.1), ("id",)),
+    # The same aim. These labels are already measured against platinum.
+    "hea-oh": Task("Solid solutions, OH", "hea-orr", {"OH": 0.0}, Goal.near(0.1), ("id",)),
 }
 
 
@@ -116,8 +119,8 @@ def campaign(pool, energies, goal, policy, seed):
     while len(order) < LONGEST * len(pool):
         done[order] = True
         results = Results(order, energies[order], np.zeros(len(order), bool))
-        # `suggest` learns the kernel at every call. To save time, a replay waits for twice the results.
-        if len(order) >= 2 * learned:
+        # `suggest` learns the kernel at every call. To save time, a replay waits for the results to grow.
+        if len(order) >= learned * (1.25 if len(order) < QUICK else 2):
             surrogate, learned = Surrogate.learn(pool, results, random), len(order)
         batch = policy(surrogate.given(results), goal, done, round(BATCH * len(pool)), random)
         if not len(batch):

@@ -13,6 +13,7 @@ from sabatier.io.dataset import write_dataset
 from sabatier.report.page import gallery
 from sabatier.report.portraits import Portrait, State
 from sabatier.report.screening import write_report
+from sabatier.workflows import portraits_predicted
 from sabatier.workflows.portraits import portraits
 from tests.predicted import candidates, small_model
 from tests.report.tables import hydrogen
@@ -67,6 +68,15 @@ def test_a_dos_is_drawn_and_a_catalyst_past_the_limit_says_so(open_report, tmp_p
     assert page.text_content("#state-caption") == "</script><b>"
     page.locator("#table .pick", has_text="Au").click()
     assert (page.is_visible("#portrait"), page.is_visible("#no-portrait")) == (False, True)
+
+
+def test_a_catalyst_past_the_explained_ones_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(portraits_predicted, "MOST_EXPLAINED", 1)
+    built = candidates(tmp_path / "built", ["Pt", "Ni"], ["H"])
+    forecast = sabatier.screen(built, model=small_model(), reaction="her").forecast
+    first, second = (portrait.states["*H"] for portrait in portraits(None, forecast, ["Pt3Ni", "Ni"]))
+    assert (bool(first.explanation), "sabatier explain" in first.caption) == (True, False)
+    assert (bool(second.explanation), "sabatier explain" in second.caption) == (False, True)
 
 
 def test_a_tree_of_runs_has_its_relaxed_structures():

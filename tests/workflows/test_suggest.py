@@ -107,6 +107,15 @@ def test_failed_and_unfinished_runs_are_neither_repeated_nor_lost(first_round, c
     assert set(sabatier.suggest(campaign, count=0).calculations["status"]) == {"done"}
 
 
+def test_a_catalyst_does_not_rise_because_its_most_stable_site_failed(first_round, campaign):
+    for name in first_round.pending["id"]:
+        alter(campaign, name, problem="The SCF loop did not converge.", energy=None, free_energy=None)
+    result = sabatier.suggest(campaign)
+    pd.testing.assert_series_equal(potentials(result), potentials(first_round))
+    assert len(result.sites) == len(first_round.sites)
+    assert set(result.pending["id"]).isdisjoint(first_round.pending["id"])
+
+
 def test_energies_wait_for_their_reference_molecule(campaign):
     shutil.rmtree(campaign / "runs" / "H2")
     result = sabatier.suggest(campaign)
@@ -168,9 +177,9 @@ def test_a_studys_energies_of_another_method_join_only_through_an_offset(built, 
     predicted = first_round.sites.groupby("group")["free_energy"].min()
     table = pd.DataFrame({"catalyst": ["Pt", "Cu", "Au"], "note": "mine"})
     table["dG_H"] = predicted[table["catalyst"]].to_numpy() + 0.5
-    screened = sabatier.screen(built, model=small_model(), reaction="her", computed=table)
+    screened = sabatier.screen(built, model=small_model(), reaction="her", computed=table.replace("Au", "AU"))
     screened.write(tmp_path / "study", report=False)
-    result = sabatier.suggest(tmp_path / "study" / "study.toml", count=4, out=tmp_path / "out")
+    result = sabatier.suggest(tmp_path / "study", count=4, out=tmp_path / "out")
     assert result.offsets["model"]["*H"]["value"] == pytest.approx(0.5, abs=0.02)
     assert potentials(result)["Au"] == pytest.approx(-table["dG_H"][2])
     assert result.ranking.set_index("catalyst")["note"]["Au"] == "mine"
@@ -193,7 +202,7 @@ def test_peroxide_is_estimated_until_its_hydroxyl_is_computed(tmp_path):
     pd.testing.assert_series_equal(
         potentials(result), potentials(sabatier.screen(built, **options)), atol=1e-6
     )
-    assert set(result.pending["adsorbate"]) == {"*O", "*OH"}
+    assert "*OOH" not in set(result.pending["adsorbate"])
 
     sabatier.run(result.folder, "emt")
     chosen = sabatier.suggest(result.folder, count=12).calculations
@@ -201,6 +210,18 @@ def test_peroxide_is_estimated_until_its_hydroxyl_is_computed(tmp_path):
     peroxide = chosen[chosen["adsorbate"] == "*OOH"]
     assert len(peroxide)
     assert set(peroxide["catalyst"] + peroxide["site"]) <= set(hydroxyl["catalyst"] + hydroxyl["site"])
+
+
+def test_an_offset_is_reported_only_once_a_result_gives_it(tmp_path):
+    built = candidates(tmp_path / "built", ["Pt"], ["O", "OH"])
+    first = sabatier.suggest(built, model=small_model(), reaction="orr", count=1, out=tmp_path / "out")
+    assert first.verdict.startswith("Some energies of the leader are not computed yet.")
+    sabatier.run(first.folder, "emt")
+    result = sabatier.suggest(first.folder, count=0)
+    [computed] = first.pending["adsorbate"]
+    [other] = {"*O", "*OH"} - {computed}
+    assert list(result.offsets["model"]) == [computed]
+    assert any(f"No result gives an offset for {other} yet" in f.message for f in result.findings)
 
 
 def test_a_filter_narrows_the_search_and_can_be_lifted(campaign):
@@ -231,8 +252,8 @@ def test_another_study_a_used_folder_and_a_later_format_are_refused(built, campa
         sabatier.suggest(built, reaction="orr", out=campaign)
     with pytest.raises(sabatier.InputError, match="neither a campaign nor an empty folder"):
         sabatier.suggest(built, reaction="her", out=built)
-    (campaign / "campaign.json").write_text('{"format": 2}')
-    with pytest.raises(sabatier.InputError, match="has format 2"):
+    (campaign / "campaign.json").write_text('{"format": 99}')
+    with pytest.raises(sabatier.InputError, match="has format 99"):
         sabatier.suggest(campaign)
 
 

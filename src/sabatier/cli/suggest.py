@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, records, working
 from sabatier.cli.screening_options import ScreeningOptions
 from sabatier.cli.screening_output import print_findings
+from sabatier.core.words import counted
 
 if TYPE_CHECKING:
     from sabatier.workflows.campaign.outcome import Suggestions
@@ -78,7 +79,8 @@ def _print_ranking(result: "Suggestions") -> None:
         return
     ranking, counts = result.ranking, result.summary
     title = result.analysis.mechanism.reaction.title
-    print_text(f"{title}, after {counts['done']:,} of {len(result.sites):,} calculations", style="bold")
+    possible = counted(len(result.sites), "calculation")
+    print_text(f"{title}, after {counts['done']:,} of {possible}", style="bold")
     # Those that have just left the top are shown too.
     was_high = (ranking["previous_rank"] <= len(result.shortlist)).fillna(False)
     rows = ranking[(ranking.index < _ROWS) | was_high].head(2 * _ROWS)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sabatier.chemistry.table import LOWER_SITE, OUT_OF_DOMAIN, Basis, EnergyTable, Origin
 from sabatier.core.errors import InputError, listing
+from sabatier.core.words import counted
 from sabatier.screening.findings import Finding, about_rows, note
 from sabatier.screening.plausibility import suspect_cells
 
@@ -108,8 +109,7 @@ def _offset_findings(offsets: dict[str, Offset], unjoined: list[str]) -> list[Fi
     for species, offset in offsets.items():
         message = (
             f"Predictions of {species} are moved by {offset.value:+.3f} ± {offset.error:.3f} eV to the DFT "
-            f"method of the computed energies, the mean over {offset.shared:,} shared "
-            f"catalyst{'s' * (offset.shared > 1)}."
+            f"method of the computed energies, the mean over {counted(offset.shared, 'shared catalyst')}."
         )
         if offset.shared < ENOUGH_SHARED:
             advice = f"That is too few to tell an offset from the model's error; compute {ENOUGH_SHARED}."

@@ -1,15 +1,14 @@
 """The candidates of a screen that names a model and no input: every ordered alloy of the model's metals."""
 
-import shutil
-import tempfile
 import weakref
-from pathlib import Path
+from contextlib import ExitStack
 
 from sabatier.chemistry.elements import NONMETALS
 from sabatier.chemistry.reaction import Reaction, built_in_reaction
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress
+from sabatier.core.scratch import scratch_folder
 from sabatier.learning.model import Model
 from sabatier.workflows.build import build_alloy
 from sabatier.workflows.predictor import Predictor
@@ -33,12 +32,9 @@ def model_alloys(
             f"{reaction.name} needs {listing(reaction.adsorbates)}, but the model knows only "
             f"{listing(loaded.adsorbates, 20)}. Use another model."
         )
-    scratch = Path(tempfile.mkdtemp(prefix="sabatier-"))
-    try:
+    with ExitStack() as stack:
+        scratch = stack.enter_context(scratch_folder())
         build_alloy(metals, adsorbates=known, progress=progress).write(scratch / "alloys", sheet=False)
         predictor = Predictor.open(scratch / "alloys", loaded, reference)
-    except BaseException:
-        shutil.rmtree(scratch)
-        raise
-    weakref.finalize(predictor, shutil.rmtree, scratch, ignore_errors=True)
+        weakref.finalize(predictor, stack.pop_all().close)
     return predictor

@@ -49,6 +49,8 @@ def predicted_portraits(forecast: Forecast, names: Sequence[str]) -> Iterator[Po
         if atoms is not None and not states[group]:
             states[group][BARE] = State("As built, and not relaxed.", _bare(atoms))
         caption = f"Predicted for {name}, as built." + (f" Out of domain: {reason}." if reason else "")
+        if name not in explained:
+            caption += f" Past rank {MOST_EXPLAINED}, ask `sabatier explain` for the explanation."
         states[group][species] = State(caption, atoms, rivals[group, species], explanations.get(name))
     return (Portrait(states[name], densities.get(name)) for name in names)
 

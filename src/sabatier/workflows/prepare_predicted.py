@@ -13,6 +13,7 @@ from sabatier.chemistry.table import EnergyTable
 from sabatier.collection.method import Method
 from sabatier.core.errors import InputError, listing
 from sabatier.core.parallel import Progress
+from sabatier.core.words import counted
 from sabatier.io.study import Study
 from sabatier.io.tables.tabulated import Tabulated
 from sabatier.screening.estimates import Estimate, parse_estimate
@@ -21,6 +22,7 @@ from sabatier.screening.joining import Offset, join
 from sabatier.screening.plausibility import impossible_columns
 from sabatier.screening.predictions import model_conversion, obstacle
 from sabatier.screening.sites import most_stable, table_of_sites
+from sabatier.screening.spellings import spelled_as
 from sabatier.workflows.corrections import choose_corrections
 from sabatier.workflows.predictor import COMPUTED_SITES, Predictor
 
@@ -123,8 +125,9 @@ def with_predictions(
     sites = _with_free_energies(sites, table)
     if computed:
         same = is_same_method(predictor.model.method, study.settings.method)
+        computed, findings = spelled_as(computed, table.names)
         joined = join(computed, table, same_method=same, needed=needed)
-        table, offsets, findings = joined.table, joined.offsets, joined.findings
+        table, offsets, findings = joined.table, joined.offsets, findings + joined.findings
     # A prediction has the error of the DFT that it imitates, on top of its own.
     errors = table.uncertainty.mask(
         table.predicted, (table.uncertainty**2 + study.settings.uncertainty**2) ** 0.5
@@ -188,6 +191,6 @@ def _description(predictor: Predictor, sites: pd.DataFrame) -> str:
     method = ", ".join(filter(None, map(predictor.model.method.get, ("functional", "code"))))
     return (
         f"The model {predictor.name} ({predictor.model.name}{f', trained on {method}' if method else ''}) "
-        f"predicted {len(sites):,} unrelaxed sites, {(~sites['in_domain']).sum():,} of them outside its "
-        "domain. Each adsorbate takes its most stable site."
+        f"predicted {counted(len(sites), 'unrelaxed site')}, {(~sites['in_domain']).sum():,} of them outside "
+        "its domain. Each adsorbate takes its most stable site."
     )

@@ -14,6 +14,8 @@ from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.parallel import Progress
 from sabatier.core.toml_file import validate
+from sabatier.io.dataset import LABELS
+from sabatier.io.study import FILE_NAME
 from sabatier.screening.analysis import Analysis
 from sabatier.screening.filters import select
 from sabatier.workflows.campaign.batch import next_batch
@@ -53,6 +55,8 @@ def suggest(
         if out is not None and Path(out).resolve() != Path(study).resolve():
             raise InputError(f"{study} is a campaign, which goes on in its own folder. Leave out --out.")
         study, out = None, study
+    if study is not None and Path(study, FILE_NAME).is_file() and not Path(study, LABELS).is_file():
+        study = Path(study, FILE_NAME)  # the results of a screen
     if out is None:
         raise InputError("Give the campaign a folder, as in --out campaign.")
     given = {"count": count, "top": top, "tolerance": tolerance, "seed": seed}
@@ -118,7 +122,7 @@ def _advance(campaign: Campaign, record: Record, progress: Progress | None) -> S
     number = 1 + max((suggestion.batch for suggestion in record.suggestions), default=0)
     new = [Suggestion(id=name, batch=number, chance=chance, reason=why) for name, chance, why in batch.picks]
     record = record.advanced(_standing(analysis, runs.energies), new)
-    result = Suggestions.of(campaign, record, belief, runs, analysis, batch)
+    result = Suggestions.of(campaign, record, belief, earlier, runs, analysis, batch)
     # The record is replaced in one step, and first. Whatever a kill leaves undone, the next call writes.
     record.write(campaign.folder)
     with output_folder(campaign.folder) as staged:

@@ -1,12 +1,11 @@
 """Goals, chances and batches, against the ranking's own arithmetic, closed forms and a replay."""
 
-from statistics import NormalDist
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from benchmarks import replay
 from sabatier.chemistry.reaction import BUILT_IN, built_in_reaction
@@ -15,7 +14,7 @@ from sabatier.learning.campaign.choice import choose, survey
 from sabatier.learning.campaign.contest import Contest, Effort
 from sabatier.learning.campaign.goal import HOPELESS, Goal
 from sabatier.learning.campaign.pool import Pool
-from sabatier.learning.campaign.surrogate import Posterior
+from sabatier.learning.campaign.posterior import FREEDOM, Posterior
 from sabatier.report.replay import replay_plot
 from sabatier.screening.estimates import parse_estimate
 from sabatier.screening.mechanism import Mechanism
@@ -66,10 +65,27 @@ def test_each_adsorbate_takes_its_lowest_site(rows):
 
 
 def test_the_chances_of_two_catalysts_have_a_closed_form():
-    played = contest([0.0, 0.2], [0.1, 0.2])
-    gap = NormalDist(0.2, np.hypot(0.1, 0.2))
+    played = contest([0.0, 0.2], [0.0, 0.2])
+    gap = stats.t(FREEDOM, 0.2, 0.2 * stats.norm.ppf(0.95) / stats.t(FREEDOM).ppf(0.95))
     assert played.chances(2)[1] == pytest.approx(gap.cdf(0), abs=0.02)
     assert (played.regrets > 0.1).mean() == pytest.approx(gap.cdf(-0.1), abs=0.02)
+
+
+def test_many_far_rivals_keep_a_campaign_from_settling():
+    """Each is four errors away. By a normal law, all together would have a chance of 0.3 %."""
+    played = contest([0.0] + [0.45] * 100, [0.0] + [0.125] * 100)
+    assert not played.is_settled(0.05, np.ones(101, bool))
+    assert contest([0.0, 0.45], [0.0, 0.125]).is_settled(0.05, np.ones(2, bool))
+
+
+def test_the_adsorbate_that_limits_a_catalyst_is_computed_first():
+    """*O has one site, which is sure to be its lowest. But only *OH, with two, can move the potential."""
+    pool = Pool(np.zeros((3, 1), np.float32), np.zeros(3, int), np.array([0, 1, 1]), *np.zeros((2, 3)))
+    loads, root = np.zeros((3, 1), np.float32), np.eye(1, dtype=np.float32)
+    posterior = Posterior(pool, np.array([1.8, 0.4, 0.45]), loads, root, np.zeros(3), np.full(3, 0.1))
+    every, random = np.ones(3, bool), np.random.default_rng(0)
+    played = Contest.play(posterior, replay.oxygen_goal("orr"), np.zeros(1, int), every, Effort(9), random)
+    assert choose(played, every, ~every, 1).tolist() == [1]
 
 
 def test_following_only_the_contenders_keeps_their_chances():
@@ -90,7 +106,7 @@ def test_a_batch_does_not_stake_all_on_one_guess():
 
 
 def test_a_batch_is_spread_over_catalysts_and_leaves_out_the_hopeless():
-    played = contest([0, 0, 0.15, 5], [0.1] * 4, catalysts=[0, 0, 1, 2])
+    played = contest([0, 0, 0.15, 50], [0.1] * 4, catalysts=[0, 0, 1, 2])
     chosen = choose(played, np.ones(4, bool), np.zeros(4, bool), 4).tolist()
     assert chosen[1] == 2
     assert sorted(chosen) == [0, 1, 2]
@@ -99,7 +115,7 @@ def test_a_batch_is_spread_over_catalysts_and_leaves_out_the_hopeless():
 def test_a_site_that_may_unseat_a_computed_leader_is_chosen():
     """The leader's computed site is at the apex, but its other site may bind far too strongly."""
     played = contest([-10, -10.5, -9.9], [0, 0.1, 0], catalysts=[0, 0, 1])
-    assert not played.wins[0].any()
+    assert played.chances(2)[0] < 0.02
     assert choose(played, np.array([0, 1, 0], bool), np.zeros(3, bool), 1).tolist() == [1]
 
 

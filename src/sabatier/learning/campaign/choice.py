@@ -16,7 +16,8 @@ def choose(contest: Contest, untried: Mask, under_way: Mask, count: int) -> Rows
     """Return up to `count` untried sites, the most telling first. Both masks are of the whole pool.
 
     Each is the likeliest to change the shortlist, given those before it and those `under_way`: a draw
-    counts for less, the more of them succeed in it. So a batch does not stake all on one guess.
+    counts for less, the more of them succeed in it. So a batch does not stake all on one guess. Of a
+    catalyst's adsorbates, the one that could move it most comes first.
     """
     changes, owners = contest.changes, contest.owners
     busy = under_way[contest.sites]
@@ -24,6 +25,7 @@ def choose(contest: Contest, untried: Mask, under_way: Mask, count: int) -> Rows
     rows = np.flatnonzero(untried[contest.sites] & changes.any(axis=1))
     table = changes[rows].astype(np.float32)
     worth = SECOND_OF_CATALYST ** np.bincount(owners[busy], minlength=len(contest.catalysts))[owners[rows]]
+    worth *= contest.sway[rows]
     chosen: list[int] = []
     for _ in range(min(count, len(rows))):
         scores = table @ (1 / (1 + successes)) * worth

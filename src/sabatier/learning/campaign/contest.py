@@ -9,11 +9,12 @@ from numpy.random import Generator
 
 from sabatier.learning.campaign.goal import HOPELESS, Goal
 from sabatier.learning.campaign.pool import Mask, Pool, Singles
-from sabatier.learning.campaign.surrogate import Posterior
+from sabatier.learning.campaign.posterior import Posterior
 from sabatier.learning.examples import Floats, Rows
 
 FIRST_DRAWS = 32  # of every catalyst, to find the contenders
 SMALL_RISK = 0.1
+_SWAY_DRAWS = 128
 _USUAL_SITES, _MOST_SITES = 10_000, 40_000  # of the contenders
 
 
@@ -41,6 +42,7 @@ class Contest:
         unseats: [site, draw], whether it also undercuts a computed site of a shortlisted catalyst that loses.
         unproven: [site], whether it may give a number that a shortlisted catalyst only has by prediction.
         regrets: [draw], by how many V the best catalyst off the shortlist beats the worst on it.
+        sway: [site], how much its adsorbate's error moves its catalyst; 1 for the adsorbate that does most.
     """
 
     catalysts: Rows
@@ -51,6 +53,7 @@ class Contest:
     unseats: Mask
     unproven: Mask
     regrets: Singles
+    sway: Floats
 
     @classmethod
     def play(
@@ -85,7 +88,8 @@ class Contest:
         rivals = np.vstack([costs[~listed], field[len(costs) :]]).min(axis=0, initial=HOPELESS)
         unproven = decides.any(axis=1) & listed[owners] & ~is_begun
         regrets = costs[listed].max(axis=0) - rivals
-        return cls(catalysts, sites, owners, wins, decides, unseats, unproven, regrets)
+        sway = _sway(goal, lowest[..., :_SWAY_DRAWS], costs[:, :_SWAY_DRAWS])[species, owners]
+        return cls(catalysts, sites, owners, wins, decides, unseats, unproven, regrets, sway)
 
     @cached_property
     def changes(self) -> Mask:
@@ -114,13 +118,22 @@ def _contenders(
     if len(catalysts) <= most + top:
         return catalysts, np.zeros((0, FIRST_DRAWS), np.float32)
     costs = goal.costs(pool.lowest(posterior.draw(sites, FIRST_DRAWS, random), sites))[0]
-    # Only the better half of a catalyst's draws says how near the top it could come.
-    ordered = np.sort(costs, axis=1)
-    middle, lucky = ordered[:, FIRST_DRAWS // 2], ordered[:, : FIRST_DRAWS // 4].mean(axis=1)
-    distances = (middle - np.median(_ranked(costs, top))) / (middle - lucky + 1e-6)
-    distances[np.isin(catalysts, shortlist)] = -np.inf
-    order = np.argsort(distances, kind="stable")
+    # So few draws seldom reach the top itself, so coming near it counts too.
+    places = np.searchsorted(np.sort(costs[:, :4], axis=None), costs) / 4
+    prospects = (1 / (1 + places / top) ** 2).mean(axis=1)
+    prospects[np.isin(catalysts, shortlist)] = np.inf
+    order = np.argsort(-prospects, kind="stable")
     return np.sort(catalysts[order[: most + top]]), np.sort(costs[order[most + top :]], axis=0)[:top]
+
+
+def _sway(goal: Goal, lowest: Singles, costs: Singles) -> Floats:
+    """Return [adsorbate, catalyst]: how far the cost moves when that energy alone is drawn anew."""
+    moves = np.empty(lowest.shape[:2])
+    for species, energies in enumerate(lowest):
+        redrawn = lowest.copy()
+        redrawn[species] = np.roll(energies, 1, axis=1)
+        moves[species] = np.abs(goal.costs(redrawn)[0] - costs).clip(max=1).mean(axis=1) + 1e-6
+    return np.asarray(moves / moves.max(axis=0))
 
 
 def _ranked(costs: Singles, place: int) -> Singles:

@@ -29,13 +29,17 @@ _PROPERTIES = (
 # The parts of a site's surroundings, and how much each is expected to matter before any result.
 _PARTS = {"shell1_mean": 1.0, "shell1_min": 0.5, "shell1_max": 0.5, "shell2_mean": 0.5, "shell3_mean": 0.2}
 _OTHERS = {"shell1_count": 1.5, "shell2_count": 0.5}
-FEATURES = {f"{part}_{name}": weight for part, weight in _PARTS.items() for name in _PROPERTIES} | _OTHERS
+# Which neighbours lie in the surface, and the strain. Stored campaigns rely on new features coming last.
+_LAYERS = {f"shell2_exposed_{name}": 0.4 for name in _PROPERTIES} | {"shell3_mean_spacing": 0.7}
+FEATURES = {f"{part}_{name}": w for part, w in _PARTS.items() for name in _PROPERTIES} | _OTHERS | _LAYERS
 # [feature, family]: the features of one part, or of one property, tend to matter together.
-FAMILIES = np.array([[word in name for word in (*_PARTS, *_PROPERTIES)] for name in FEATURES], dtype=float)
+FAMILIES = np.array(
+    [[word in name for word in (*_PARTS, "exposed", *_PROPERTIES)] for name in FEATURES], float
+)
 
 
 def describe(examples: Examples) -> Singles:
-    """Return [row, feature]: which atoms surround each site. No label and no bond length is read."""
+    """Return [row, feature]: which atoms surround each site, and how closely they are packed."""
     columns = [feature_names().index(name) for name in FEATURES]
     found = environments(examples, listed=examples.structures is None and lists_shells(examples))
     return np.array([feature_vector(environment)[columns] for environment in found], dtype=np.float32)

@@ -10,9 +10,11 @@ from typing import Self
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.linalg import cholesky, solve_triangular
 
 from sabatier.learning.campaign.pool import FAMILIES, FEATURES, Mask, Pool, Results, Singles
+from sabatier.learning.campaign.posterior import Posterior
+from sabatier.learning.campaign.regression import SHARED, Regression
 from sabatier.learning.dos.evidence import Evidence, Kernel, Points, likeness
 from sabatier.learning.examples import Floats, Rows
 
@@ -23,50 +25,12 @@ METHOD_SCATTER = 0.1  # eV, by which two DFT methods differ from site to site, b
 # The distance of a usual site from the mean one, in the kernel's length: for energies, and a model's errors.
 ENERGY_REACH, MODEL_REACH = 1.0, 2.0
 MODEL_SCALE = 0.7  # in the model's error, with which all parts of the prior add up to that error
-SHARED = 0.4  # of the variance that the function misses, among the sites of one adsorbate and catalyst
 # Factors on the noise that is expected before any result. A model's errors are less smooth than energies.
 ENERGY_NOISE, MODEL_NOISE = 4.0, 25.0
 WILD = 3.5  # scales; a result beyond is most likely a failed run, and pulls no further
 # The standard deviation of an offset, in scales: to the model's own method, and to any other.
 KNOWN_OFFSET, OPEN_OFFSET = 0.3, 3.0
 _SITES_AT_ONCE = 4096
-
-
-@dataclass(frozen=True, eq=False)
-class Posterior:
-    """What is known of every site. A computed one has its energy, and no error.
-
-    Attributes:
-        means: [site], in eV.
-        loads: [site, weight], by which a site follows the weights.
-        root: [weight, weight], which turns standard normal numbers into errors of the weights.
-        shared, own: [site], the standard deviations of a catalyst's part and of a site's own.
-    """
-
-    pool: Pool
-    means: Floats
-    loads: Singles
-    root: Singles
-    shared: Floats
-    own: Floats
-
-    @property
-    def errors(self) -> Floats:
-        smooth = np.square(self.loads @ self.root).sum(axis=1)
-        return np.asarray(np.sqrt(smooth + self.shared**2 + self.own**2))
-
-    def draw(self, sites: Rows, count: int, random: Generator) -> Singles:
-        """Return [site, draw] energies that are drawn jointly, in mirrored pairs."""
-
-        def normal(rows: int) -> Singles:
-            return random.standard_normal((rows, count // 2), np.float32)
-
-        cells, of_sites = np.unique(self.pool.cells[sites], return_inverse=True)
-        errors = self.loads[sites] @ (self.root @ normal(len(self.root)))
-        errors += self.shared[sites, None].astype(np.float32) * normal(len(cells))[of_sites]
-        errors += self.own[sites, None].astype(np.float32) * normal(len(sites))
-        means = self.means[sites, None].astype(np.float32)
-        return np.hstack([means + errors, means - errors])
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +58,9 @@ class Surrogate:
         basis, missed = _basis(pool, kernel, results.sites, random)
         noise = np.sqrt(missed + kernel.noise[pool.species] * doubts)
 
-        is_known = _on_known_scale(pool, results)
-        offsets = np.eye(pool.shape[0])[pool.species] * np.where(is_known, KNOWN_OFFSET, OPEN_OFFSET)[:, None]
+        offsets = (
+            np.eye(pool.shape[0])[pool.species] * _offset_errors(pool, results, centres, scales)[:, None]
+        )
         basis = np.hstack([basis, offsets], dtype=np.float32)
         basis *= scales[:, None]
         return cls(pool, centres, scales, basis, noise * scales)
@@ -109,32 +74,36 @@ class Surrogate:
         )
         gaps = _standardised(results, self.centres, self.scales) * self.scales[sites]
         rows = np.column_stack([self.basis[sites], foreign, gaps]) / self.noise[sites, None]
-
-        cells, of_results, counts = np.unique(pool.cells[sites], return_inverse=True, return_counts=True)
-        sums = np.zeros((len(cells), rows.shape[1]))
-        np.add.at(sums, of_results, rows)
-        left = (1 - SHARED) / (1 - SHARED + counts * SHARED)  # of the variance of a catalyst's part
-        # This makes the noise of results that share a catalyst independent.
-        white = (rows - (sums * ((1 - np.sqrt(left)) / counts)[:, None])[of_results]) / np.sqrt(1 - SHARED)
-        products = white.T @ white
-        factor = cholesky(products[:-1, :-1] + np.eye(len(products) - 1), lower=True)
-        weights = cho_solve((factor, True), products[:-1, -1])
+        cells, of_results = np.unique(pool.cells[sites], return_inverse=True)
+        fit = Regression.robust(rows, of_results)
 
         loads = np.hstack([self.basis, np.zeros((len(pool), pool.shape[0]), np.float32)])
         means, shared = self.centres.copy(), self.noise * np.sqrt(SHARED)
         siblings = np.flatnonzero(np.isin(pool.cells, cells))
         of_siblings = np.searchsorted(cells, pool.cells[siblings])
-        pulls = (sums * (left * SHARED / (1 - SHARED))[:, None])[of_siblings] * self.noise[siblings, None]
+        pulls = fit.pulls[of_siblings] * self.noise[siblings, None]
         loads[siblings] -= pulls[:, :-1]
         means[siblings] += pulls[:, -1]
-        shared[siblings] *= np.sqrt(left[of_siblings])
-        means += loads @ weights.astype(np.float32)
+        shared[siblings] *= np.sqrt(fit.left[of_siblings])
+        means += loads @ fit.weights.astype(np.float32)
 
         own = self.noise * np.sqrt(1 - SHARED)
         loads[sites, :width], loads[sites, width:], shared[sites], own[sites] = 0, -foreign, 0, 0
-        means[sites] = results.energies - foreign @ weights[width:]
-        root = solve_triangular(factor, np.eye(len(factor)), lower=True).T
-        return Posterior(pool, means, loads, root.astype(np.float32), shared, own)
+        means[sites] = results.energies - foreign @ fit.weights[width:]
+        wider = fit.widening
+        return Posterior(
+            pool, means, loads, (wider * fit.root).astype(np.float32), wider * shared, wider * own
+        )
+
+
+def _offset_errors(pool: Pool, results: Results, centres: Floats, scales: Floats) -> Floats:
+    """Return the prior error of each site's offset, in scales."""
+    is_open = ~_on_known_scale(pool, results)
+    is_tied = np.isin(pool.species, pool.species[results.sites[~results.foreign]])
+    moves = (centres - pool.expected)[is_open & is_tied & ~np.isnan(pool.expected)]
+    # An offset that no result gives yet may well be as large as the others.
+    unknown = np.sqrt(np.square(moves).mean()) / scales if len(moves) else 0.0
+    return np.where(is_open, np.hypot(OPEN_OFFSET, unknown * ~is_tied), KNOWN_OFFSET)
 
 
 def _on_known_scale(pool: Pool, results: Results) -> Mask:

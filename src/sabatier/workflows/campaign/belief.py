@@ -10,7 +10,8 @@ from numpy.random import Generator
 
 from sabatier.core.errors import InputError, listing
 from sabatier.learning.campaign.pool import Pool, Results
-from sabatier.learning.campaign.surrogate import Posterior, Surrogate
+from sabatier.learning.campaign.posterior import Posterior
+from sabatier.learning.campaign.surrogate import Surrogate
 from sabatier.screening.estimates import Estimate, parse_estimate
 from sabatier.screening.findings import Finding, note
 from sabatier.workflows.campaign.folder import Campaign
@@ -29,7 +30,8 @@ class Belief:
     Attributes:
         sites: Those of the campaign that are still in play, in the order of the `posterior`, with their
             computed `energy`, whether that is `foreign`, whether they are `tried` or `failed`, and the
-            number of `failures` of their adsorbate.
+            number of `failures` of their adsorbate. A failed site keeps its prediction, or a catalyst that
+            binds too strongly would rise in the ranking because its most stable site failed.
         estimates: Relations for the adsorbates that nothing predicts. For one of these the posterior holds
             the departure from its relation, whose value is the site's `base`.
     """
@@ -52,8 +54,6 @@ class Belief:
             tried=ids.isin([*(s.id for s in record.suggestions), *earlier.energies.index]),
         )[~ids.isin(earlier.passed_over)]
         sites["failures"] = sites.groupby("adsorbate")["failed"].transform("sum")
-        # A failed site is given up, unless its adsorbate has no other to predict from.
-        sites = sites[~sites["failed"] | sites.groupby(CELL)["failed"].transform("all")]
         estimates = _estimates(campaign, earlier)
         sites = _with_relations(sites.assign(base=0.0), estimates)
 
@@ -108,8 +108,9 @@ class Belief:
     def offsets(self) -> dict[str, dict[str, dict[str, float]]]:
         """How far the `model` and the `study`'s energies are moved, in eV, to the method of the results."""
         sites, posterior = self.sites[~self.is_estimated], self.posterior
+        is_fitted = sites["expected"].notna() & ~sites["adsorbate"].isin(self._unjoined)
         sources = {
-            "model": sites.loc[sites["expected"].notna() & (not self.like_model), "expected"],
+            "model": sites.loc[is_fitted & (not self.like_model), "expected"],
             "study": sites.loc[sites["foreign"], "energy"],
         }
         return {
@@ -123,6 +124,13 @@ class Belief:
             for source, energies in sources.items()
         }
 
+    @cached_property
+    def _unjoined(self) -> list[str]:
+        """The predicted adsorbates that no result ties to the method of the others."""
+        sites = self.sites[~self.is_estimated & self.sites["expected"].notna()]
+        joined = set(sites.loc[sites["energy"].notna() & ~sites["foreign"], "adsorbate"])
+        return [] if self.like_model else [s for s in sites["adsorbate"].unique() if s not in joined]
+
     @property
     def findings(self) -> list[Finding]:
         findings = []
@@ -130,6 +138,12 @@ class Belief:
             if moves := [f"{s} by {o['value']:+.2f} ± {o['error']:.2f} eV" for s, o in offsets.items()]:
                 cause = f"The {source} is not known to share the DFT method of the results"
                 findings.append(note("offset", f"{cause}, so fitted offsets move its {listing(moves, 20)}."))
+        if self._unjoined:
+            message = (
+                f"No result gives an offset for {listing(self._unjoined, 20)} yet. Those predictions stay on "
+                "the model's DFT method, with the size of the other offsets added to their error."
+            )
+            findings.append(Finding("warning", "offset", message))
         return findings
 
 
@@ -167,7 +181,7 @@ def _with_relations(sites: pd.DataFrame, estimates: list[Estimate]) -> pd.DataFr
         bases = relation.predict(lowest.reindex(columns=list(relation.slopes)))
         guides = sites[sites["adsorbate"].isin(list(relation.slopes)[:1])].sort_values(["energy", "expected"])
         guide = sites["group"].map(guides.drop_duplicates("group").set_index("group")["site"])
-        merit = 2 * sites["tried"] + (sites["site"] == guide)
+        merit = 2 * sites["tried"] - 4 * sites["failed"] + (sites["site"] == guide)
         kept = sites["tried"] | sites.index.isin(merit[own].groupby(sites["group"]).idxmax())
         sites = sites.assign(
             base=sites["base"].mask(own, sites["group"].map(bases).mask(sites["foreign"])),

@@ -22,7 +22,7 @@ from sabatier.io.dft.record import RECORD
 from sabatier.io.frames import read_frames
 from sabatier.io.labels import read_labels
 from sabatier.io.study import FILE_NAME, FILE_SETTINGS, Settings, file_name
-from sabatier.learning.campaign.pool import Singles
+from sabatier.learning.campaign.pool import FEATURES, Singles
 from sabatier.workflows.campaign.record import Record
 from sabatier.workflows.predictor import Candidates
 from sabatier.workflows.study import OpenStudy
@@ -65,7 +65,9 @@ class Campaign:
         sites = sites.reindex(columns=["id", "group", "adsorbate", "site"]).reset_index(drop=True)
         sites = sites.assign(**{name: prior.get(name, value) for name, value in blank.items()})
         study = OpenStudy(validate(stated, Settings, "options"), files)
-        return cls(folder, study, candidates, sites, prior["features"])
+        # A feature that an earlier format lacks is the same on every site, and so has no say.
+        features = np.pad(prior["features"], ((0, 0), (0, len(FEATURES) - prior["features"].shape[1])))
+        return cls(folder, study, candidates, sites, features)
 
     @cached_property
     def reaction(self) -> Reaction:

@@ -6,23 +6,26 @@ from typing import Any, Self
 
 import pandas as pd
 
+from sabatier.core.display import Displayed
 from sabatier.core.errors import listing
 from sabatier.io.csv_output import write_csv
+from sabatier.learning.campaign.contest import SMALL_RISK
 from sabatier.screening.analysis import Analysis
 from sabatier.screening.findings import Finding
 from sabatier.workflows.campaign.batch import Batch, Status
 from sabatier.workflows.campaign.belief import Belief
 from sabatier.workflows.campaign.folder import Campaign
 from sabatier.workflows.campaign.reasons import chance
-from sabatier.workflows.campaign.record import FORMAT, Record, Suggestion
+from sabatier.workflows.campaign.record import Record, Suggestion
 from sabatier.workflows.campaign.results import Computed
 
+_SUMMARY_FORMAT = 1
 # The audit's remarks on the volcano and on scaling belong to a report. They do not bear on the choice.
 _TOPICS = ("estimate", "set apart", "out of domain", "equilibrium potential", "lower site predicted")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Suggestions:
+class Suggestions(Displayed):
     """Where a campaign stands.
 
     Attributes:
@@ -51,6 +54,7 @@ class Suggestions:
         campaign: Campaign,
         record: Record,
         belief: Belief,
+        earlier: Computed,
         runs: Computed,
         analysis: Analysis | None,
         batch: Batch,
@@ -61,6 +65,7 @@ class Suggestions:
                 Finding("warning" if level == "warning" else "note", code, text)
                 for level, code, text in record.notes
             ),
+            *earlier.findings,
             *runs.findings,
             *_failures(calculations),
             *belief.findings,
@@ -92,7 +97,7 @@ class Suggestions:
         }
         stated = {name: getattr(self, name) for name in ("status", "verdict", "risk", "shortlist", "offsets")}
         return {
-            "format": FORMAT,
+            "format": _SUMMARY_FORMAT,
             **stated,
             **counts,
             "findings": [vars(finding) for finding in self.findings],
@@ -150,10 +155,13 @@ def _verdict(batch: Batch, tolerance: float) -> str:
         return "There are too few results to predict from, so the first calculations are spread widely."
     if batch.risk is None:
         return "No catalyst can be ranked, and no calculation is left that could change that."
-    top = f"the top {len(batch.shortlist)}"
-    risk = f"Another catalyst beats one of them by over {tolerance:g} V with {chance(batch.risk)}."
-    return {
-        "searching": f"More runs may change {top}. {risk}",
-        "settled": f"More runs are unlikely to change the answer: {top} rest on computed energies. {risk}",
-        "exhausted": f"No calculation is left that could change {top}. {risk}",
+    several = len(batch.shortlist) > 1
+    top, them = (f"the top {len(batch.shortlist)}", "one of them") if several else ("the leader", "it")
+    state = {
+        "searching": f"More runs may change {top}"
+        if batch.risk > SMALL_RISK
+        else f"Some energies of {top} are not computed yet",
+        "settled": f"More runs are unlikely to change the answer, and the energies of {top} are computed",
+        "exhausted": f"No calculation is left that could change {top}",
     }[batch.status]
+    return f"{state}. Another catalyst beats {them} by over {tolerance:g} V with {chance(batch.risk)}."

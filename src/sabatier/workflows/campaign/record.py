@@ -12,7 +12,7 @@ from sabatier.core.toml_file import Strict, validate
 from sabatier.io.dft.record import replace_file
 from sabatier.learning.provenance import Reference
 
-FORMAT = 1
+FORMAT = 2  # format 1 kept fewer features of each site
 RECORD = "campaign.json"
 TOLERANCE = 0.05  # V
 
@@ -71,9 +71,9 @@ class Record(Strict):
             stated = content["format"]
         except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is damaged ({error}). Restore it from a copy.") from error
-        if stated != FORMAT:
+        if stated not in (1, FORMAT):
             raise InputError(
-                f"{path} has format {stated}, and this release reads {FORMAT}. Upgrade sabatier."
+                f"{path} has format {stated}, and this release reads up to {FORMAT}. Upgrade sabatier."
             )
         return validate(content, cls, f"{path} is damaged")
 

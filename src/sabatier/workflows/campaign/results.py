@@ -17,6 +17,7 @@ from sabatier.core.parallel import Progress
 from sabatier.io.dft.record import RECORD, read_notes
 from sabatier.screening.findings import Finding, note
 from sabatier.screening.plausibility import possible_range
+from sabatier.screening.spellings import spelled_as
 from sabatier.workflows.campaign.folder import Campaign, has_runs
 from sabatier.workflows.predictor import COMPUTED_SITES
 from sabatier.workflows.prepare import Intake, Wishes, read_intake
@@ -50,7 +51,8 @@ def from_study(campaign: Campaign) -> Computed:
     if "computed" not in study.files:
         return NOTHING
     intake = _read(study)
-    table = intake.table
+    table, findings = spelled_as(intake.table, sites["group"])
+    intake = replace(intake, table=table)
     named = table.catalysts.drop_duplicates("catalyst").set_index("catalyst")
     sites = sites.assign(energy=_of_cells(intake, sites)).dropna(subset="energy")
     if COMPUTED_SITES in named:
@@ -62,9 +64,7 @@ def from_study(campaign: Campaign) -> Computed:
     )
     energies = likeliest.drop_duplicates(["group", "adsorbate"]).set_index("id")["energy"]
     passed_over = frozenset(sites["id"]) - set(energies.index)
-    return replace(
-        NOTHING, energies=energies, intake=intake, method=study.settings.method, passed_over=passed_over
-    )
+    return Computed(energies, NOTHING.problems, intake, study.settings.method, passed_over, tuple(findings))
 
 
 def from_runs(campaign: Campaign, progress: Progress | None) -> Computed:

@@ -15,6 +15,7 @@ from sabatier.compute.folder import checksum, digest
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.parallel import Progress
+from sabatier.core.words import counted
 from sabatier.io.dataset import LABELS
 from sabatier.learning.campaign.pool import describe
 from sabatier.learning.fits import packed
@@ -50,8 +51,9 @@ def start(
     ]
     if not 0 < len(sites) <= MOST_SITES:
         raise InputError(
-            f"{candidates.folder} has {len(sites):,} sites of {listing(wishes.wanted)}, and a campaign takes "
-            f"1 to {MOST_SITES:,}. Build it with the --reaction, and with fewer catalysts if need be."
+            f"{candidates.folder} has {counted(len(sites), 'site')} of {listing(wishes.wanted)}, and a "
+            f"campaign takes 1 to {MOST_SITES:,}. Build it with the --reaction, and with fewer catalysts if "
+            "need be."
         )
     prior = _predictions(plan, sites["id"], workers, progress) if plan else {}
     features, done = [], 0

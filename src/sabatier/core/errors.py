@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Refused input. The message names the file, the place in it, the cause and the cure."""
 
+    def _render_traceback_(self) -> list[str]:
+        # A notebook shows this in place of the frames, which say nothing about the input.
+        return [f"InputError: {self}"]
+
 
 def suggest(name: str, choices: Iterable[str]) -> str:
     """Return a sentence that offers the nearest of `choices`, or else lists them."""

@@ -40,7 +40,7 @@ def _duel(analysis: Analysis, leader: pd.Series, other: pd.Series) -> str:
 
 
 def _field(analysis: Analysis, behind: pd.DataFrame) -> list[str]:
-    """Count the catalysts at the two commonest limiting steps, which are the two sides of a volcano."""
+    """Count the catalysts at the two commonest limiting steps, often the two sides of a volcano."""
     if len(behind) < 2:
         return []
     faults = behind["limiting_step"].value_counts().head(2)
@@ -52,6 +52,6 @@ def _fault(analysis: Analysis, equation: str, count: int) -> str:
     mechanism, ending = analysis.mechanism, "s" * (count == 1)
     amounts = mechanism.coefficients[[step.equation for step in mechanism.steps].index(equation)]
     if np.count_nonzero(amounts) != 1:
-        return f"stall{ending} at {brief_step(equation)}"
+        return f"{'is' if ending else 'are'} limited by {brief_step(equation)}"
     only = np.flatnonzero(amounts)[0]
     return f"bind{ending} {mechanism.species[only]} too {'weakly' if amounts[only] > 0 else 'strongly'}"

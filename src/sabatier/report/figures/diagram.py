@@ -17,7 +17,7 @@ from sabatier.report.typography import label, number, printable, typeset
 from sabatier.screening.mechanism import Floats
 
 _GREEN = "#009E73"
-_COLOURS = (BLUE, _GREEN, "#CC79A7", "#E69F00", "#56B4E9", INK)
+_COLOURS = (BLUE, _GREEN, "#CC79A7", INK, "#56B4E9", GREY)
 _COMPARED = 4
 _HALF = 0.3  # of a level's width, in steps
 _UPRIGHT_STATES = 5

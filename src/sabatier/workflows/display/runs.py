@@ -66,10 +66,11 @@ def runs(result: Runs) -> View:
 def collection(result: Collection) -> View:
     table = result.runs
     outcomes = table["status"].mask(table["status"] == "skipped", table["reason"].fillna("").map(cause_of))
+    method = (f"{name} {value}" for name, value in result.method.items())
     counts = outcomes.value_counts().rename_axis("outcome")
     return View(
         f"{counted(len(result.energies), 'catalyst')} from {counted(len(table), 'run')} in {result.root}",
-        {"Runs": _tally(table["status"]), "Method": listing(f"{k} {v}" for k, v in result.method.items())},
+        {"Runs": _tally(table["status"]), "Method": listing(method, most=4)},
         {
             ".skipped; .runs has the reason for each": result.skipped,
             "Total energies in eV, in .energies": result.totals,

@@ -57,6 +57,23 @@ def test_the_map_names_the_neighbours_of_oxygen(values, targets):
     assert set(plot.numbers["target"]) == set(targets)
 
 
+def test_no_two_names_in_the_map_overlap(values):
+    state = fit(BondValence(BondValenceSettings()), values)
+    state["strengths"][:], state["usual_term"][:] = 1, 1  # so that Mg and Ca have one place on the right
+    figure = bond_valence_plot([state], ["one"]).figure
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in figure.axes[1].texts]
+    assert len(boxes) >= 5
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_bond_valence_takes_an_unseen_metal_for_a_metal(values):
+    learner, renamed = BondValence(BondValenceSettings()), DATA[np.arange(1)]
+    (atoms := renamed.structures[0].copy()).symbols[[0, 2]] = "Co"
+    predicted = learner.predict(fit(learner, values), learner.featurise(replace(renamed, structures=[atoms])))
+    assert predicted[0, 0] == pytest.approx(values[DATA.kinds != "O"].mean(), rel=0.3)
+
+
 def test_element_mean_is_the_mean_of_each_element(values):
     kind = learner_named("element-mean")
     learner = kind(kind.settings_type())

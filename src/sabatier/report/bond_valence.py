@@ -16,7 +16,11 @@ from sabatier.report.typography import printable
 
 MOST_NEIGHBOURS = 30
 _LOOSEST = 1.0  # Å beyond the covalent radii
-_NAME_SIZE = 0.04  # as a share of a panel
+_NAME_SIZE, _NAME_POINTS = (
+    np.array([0.045, 0.038]),
+    np.array([9, 6.5]),
+)  # as a share of a panel, and in points
+_SPOTS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 _SIGNS = {1: ("^", "#b2182b", "raises"), -1: ("v", "#2166ac", "lowers")}
 
 
@@ -53,10 +57,10 @@ def bond_valence_plot(states: Sequence[State], targets: Sequence[str], element: 
                 points["x"] = element_descriptors("column")[[atomic_numbers[name] for name in common], 0]
                 axes.set(xlabel="Group of the neighbour", xticks=range(1, 19, 2))
             axes.set_ylabel(label.format(names[0]))
+            if column == "effect":
+                for zero in (axes.axhline, axes.axvline)[: len(parts)]:
+                    zero(0, color="0.7", linewidth=0.6, zorder=0)
             _draw(axes, points, names[0])
-        axes.axhline(0, color="0.7", linewidth=0.6, zorder=0)
-        if len(parts) == 2:
-            axes.axvline(0, color="0.7", linewidth=0.6, zorder=0)
         title = f"Neighbours of {element}"
         figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2, title=title)
     caption = (
@@ -71,15 +75,16 @@ def _draw(axes: Axes, points: pd.DataFrame, target: str) -> None:
         part = points[points["sign"] == sign]
         axes.plot(part["x"], part["y"], marker, color=colour, markersize=4, label=f"{verb} {target}")
     axes.margins(0.08)
+    limits = np.array([axes.get_xlim(), axes.get_ylim()])
     places = points[["x", "y"]].to_numpy(float)
-    size, taken = np.ptp(places, axis=0) * _NAME_SIZE if len(places) else np.ones(2), list(places)
-    for symbol, place in zip(points.index, places, strict=True):
-        # A name goes to the right of its marker or, if that is more crowded, to the left.
-        spots = {side: place + size * (side, 0) for side in (1, -1)}
-        crowds = {
-            side: (np.abs(spot - taken) < 0.99 * size).all(axis=1).sum() for side, spot in spots.items()
-        }
-        side = min(crowds, key=crowds.__getitem__)
-        taken.append(spots[side])
-        align: Style = {"ha": "left" if side == 1 else "right", "va": "center", "fontsize": 6.5}
-        axes.annotate(symbol, tuple(place), xytext=(3 * side, 0), textcoords="offset points", **align)
+    centres = places / np.ptp(limits, axis=1) / _NAME_SIZE  # in the size of a name
+    taken = list(centres)
+    for symbol, place, centre in zip(points.index, places, centres, strict=True):
+        # A name takes the first spot beside its marker that overlaps the least.
+        overlaps = (1 - np.abs((centre + _SPOTS)[:, None] - taken)).clip(0).prod(axis=2).sum(axis=1)
+        spot = _SPOTS[overlaps.round(2).argmin()]
+        taken.append(centre + spot)
+        align: Style = {"ha": "center", "va": "center", "fontsize": 6.5}
+        axes.annotate(
+            symbol, tuple(place), xytext=tuple(spot * _NAME_POINTS), textcoords="offset points", **align
+        )

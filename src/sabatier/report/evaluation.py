@@ -20,6 +20,8 @@ from sabatier.report.plot import DOUBLE_COLUMN, SINGLE_COLUMN, PaperFigure, Plot
 from sabatier.report.typography import printable
 
 MOST_PANELS, MOST_KINDS, MOST_FEATURES = 12, 40, 20
+_SITE_UNITS = {"bader_charge": "e", "magnetic_moment": "μB", "abs_magmom": "μB", "phonon_center": "THz"}
+_SITE_UNITS |= dict.fromkeys(("d_band_center", "d_band_width", "o2p_center", "o2p_width"), "eV")
 _PAIR = ["id", "kind", "computed", "prediction"]
 
 
@@ -35,7 +37,8 @@ def evaluation_plots(
         # A target's name may be any text, which a file's name may not.
         end = f"-{index + 1}-{re.sub(r'[^A-Za-z0-9_]+', '-', target)[:40]}" * (len(model.targets) > 1)
         is_energy = target == USUAL_TARGET or model.record.targets[index].reference.energies is not None
-        name = printable(target, 26) + " (eV)" * is_energy
+        unit = "eV" if is_energy else _SITE_UNITS.get(target)
+        name = printable(target, 26) + (f" ({unit})" if unit else "")
         plots.append(parity_plot(points, name, end))
         if points["kind"].nunique() > 1:
             plots += [parity_panels(points, name, kind, end), errors_plot(points, name, kind, end)]
@@ -152,7 +155,8 @@ def _parity(axes: Axes, points: pd.DataFrame) -> None:
         many = len(part) > MANY_POINTS
         style: Style = {"ms": 1.2 if many else 2.5, "mew": 0, "alpha": 0.4 if many else 0.7}
         axes.plot(part["computed"], part["prediction"], "o", c=colour, label=label, rasterized=many, **style)
-    ends = (min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1]))
+    low, high = np.quantile([*axes.get_xlim(), *axes.get_ylim()], [0, 1])
+    ends = (low - 0.02 * (high - low), high + 0.02 * (high - low))  # One axis may have had no margin.
     axes.plot(ends, ends, color="0.55", linewidth=0.6, zorder=0)
     axes.set(xlim=ends, ylim=ends, aspect="equal")
 

@@ -18,7 +18,7 @@ from sabatier.chemistry.elements import LAST_ELEMENT
 from sabatier.core.toml_file import Strict
 from sabatier.learning.examples import Examples, Floats, Rows
 from sabatier.learning.learner import Fitting, Learner, State
-from sabatier.learning.models.element_mean import ElementMean
+from sabatier.learning.models.element_mean import ElementMean, smoothed_means
 from sabatier.learning.site_graphs import site_graphs
 from sabatier.structures.graphs import Graphs
 
@@ -34,7 +34,10 @@ class BondValenceSettings(Strict):
 
 
 class BondValence(Learner[BondValenceSettings, Graphs]):
-    """A pair's strength is drawn towards that of its centre's other pairs, which an unseen pair gets."""
+    """A pair's strength is drawn towards that of its centre's other pairs, which an unseen pair gets.
+
+    An unseen element gets about the mean of those that are like it.
+    """
 
     settings_type = BondValenceSettings
     members = 1
@@ -64,7 +67,9 @@ class BondValence(Learner[BondValenceSettings, Graphs]):
             known = np.flatnonzero(~np.isnan(values))
             solution = _ridge(design[known], values[known], folds[known], len(seen))
             strengths, shared, offsets = np.split(solution, [len(seen), len(seen) + _ELEMENTS])
-            offsets[~np.isin(range(_ELEMENTS), numbers[known])] = values[known].mean()
+            middle, spread = values[known].mean(), values[known].std() or 1.0
+            alike = middle + spread * smoothed_means(numbers, features.owners, (values - middle) / spread)
+            offsets = np.where(np.isin(range(_ELEMENTS), numbers[known]), offsets, alike)
             counted = ~np.isnan(values[features.first])
             bonds, total, square = (np.bincount(columns, counted * terms**power) for power in range(3))
             found.append(

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
+from sabatier.chemistry.elements import descriptor_names, element_descriptors
 from sabatier.core.toml_file import Strict
 from sabatier.learning.examples import Examples, Floats, Rows, points_of
 from sabatier.learning.learner import Fitting, Learner, State
@@ -50,16 +51,23 @@ class ElementMean(Learner[Strict, AtomCodes]):
         return Mean(self.settings).predict(state, features.codes)
 
 
-def smoothed_means(numbers: Rows, owners: Rows, labels: Floats, properties: Floats) -> Floats:
+def standard_properties() -> Floats:
+    """Return [atomic number, property], standardised over the elements up to plutonium."""
+    properties = element_descriptors(*(name for name in descriptor_names() if name != "space_group"))
+    common = properties[1:95]
+    return np.asarray((properties - common.mean(axis=0)) / common.std(axis=0)).clip(-3, 3)
+
+
+def smoothed_means(numbers: Rows, owners: Rows, labels: Floats) -> Floats:
     """Return a mean for every element, in which a rare or unseen one leans on those that are like it.
 
-    It is a Gaussian process over [atomic number, property], with labels and properties standardised.
+    It is a Gaussian process over [atomic number, property], for standardised labels.
     An element's own mean is trusted by the number of structures, the `owners`, that it comes from.
     """
     atoms = pd.DataFrame({"number": numbers, "owner": owners, "label": labels}).dropna()
     seen = atoms.groupby("number").agg(mean=("label", "mean"), structures=("owner", "nunique"))
     scatter = (atoms["label"] - atoms["number"].map(seen["mean"])).pow(2).mean()
-    known = seen.index.to_numpy()
+    known, properties = seen.index.to_numpy(), standard_properties()
     kernel = np.exp(-cdist(properties, properties[known]) / (2 * np.sqrt(properties.shape[1])))
     noise = np.diag(scatter / seen["structures"].to_numpy() + 1e-6)
     return np.asarray(kernel @ np.linalg.solve(kernel[known] + noise, seen["mean"].to_numpy()))

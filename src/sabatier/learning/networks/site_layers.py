@@ -7,8 +7,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from sabatier.chemistry.elements import LAST_ELEMENT, descriptor_names, element_descriptors
+from sabatier.chemistry.elements import LAST_ELEMENT
 from sabatier.learning.learner import State
+from sabatier.learning.models.element_mean import standard_properties
 from sabatier.learning.networks.learner import Network
 
 _EDGES_AT_ONCE = 16_384
@@ -39,9 +40,7 @@ class Elements(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        properties = element_descriptors(*(name for name in descriptor_names() if name != "space_group"))
-        common = properties[1:95]
-        standard = ((properties - common.mean(axis=0)) / common.std(axis=0)).clip(-3, 3)
+        standard = standard_properties()
         self.register_buffer("table", torch.tensor(standard, dtype=torch.float32))
         self.linear = nn.Linear(standard.shape[1], width)
         self.own = nn.Parameter(torch.zeros(LAST_ELEMENT + 1, width))

@@ -103,8 +103,8 @@ class SiteLearner(NetworkLearner[T, Folded]):
     def prepare_outputs(self, network: Network, features: Folded, standard: Floats, scales: State) -> None:
         assert isinstance(network, SiteNetwork)
         if self.settings.residual:
-            table, graphs = network.elements.table.double().numpy(), features.graphs
-            offsets = [smoothed_means(graphs.numbers, graphs.owners, labels, table) for labels in standard.T]
+            graphs = features.graphs
+            offsets = [smoothed_means(graphs.numbers, graphs.owners, labels) for labels in standard.T]
             network.offsets.copy_(torch.tensor(np.column_stack(offsets)))
         # So training starts from the means, and a small set need not unlearn a random function first.
         for weight in network.head.parameters():

@@ -1,9 +1,11 @@
 """Measure binding energies on oxides, each adsorbate apart, for docs/oxides.md.
 
-python -m benchmarks.oxides linear|predicted|slabs [SEEDS]
+python -m benchmarks.oxides linear|rutiles [SEEDS]
+python -m benchmarks.oxides slabs [SEEDS [MODEL [SETTING=VALUE ...]]]
 """
 
 import sys
+import zlib
 from collections.abc import Iterator
 
 import lightgbm
@@ -16,6 +18,7 @@ import sabatier
 from benchmarks.accuracy import DATA
 from examples.doped_ruo2 import compare, covered, read_slabs, screen
 from sabatier.chemistry.elements import element_descriptors
+from sabatier.cli.learning_options import parsed_settings
 from sabatier.learning.scores import scores
 from sabatier.structures.bonds import neighbours
 
@@ -50,29 +53,15 @@ def linear_errors(seed: int) -> Iterator[pd.DataFrame]:
             )
 
 
-def predicted_errors(seed: int) -> Iterator[pd.DataFrame]:
-    """Hold slabs out from both models, and give `linear` computed or predicted charges."""
-    bulks, slabs = rutile_structures()
-    computed = sabatier.site_descriptors(slabs)
-    folds = np.random.default_rng(seed).permutation(len(slabs)) % 3
-    options, parts = {"seed": seed, "workers": 1}, []
-    for fold in range(3):
-        seen = [slabs[row] for row in np.flatnonzero(folds != fold)]
-        charges = sabatier.train(bulks + seen, "bader_charge", members=2, settings={"epochs": 40}, **options)
-        predicted, held = sabatier.site_descriptors(slabs, charges), folds == fold
-        truth = computed.loc[held, RUTILE_TARGETS].to_numpy().ravel()
-        ways = {"computed": (computed,) * 2, "mixed": (computed, predicted), "predicted": (predicted,) * 2}
-        for model, (taught, given) in ways.items():
-            law = sabatier.train(taught[~held], RUTILE_TARGETS, model="linear", **options)
-            found = law.predict(given[held])
-            parts.append(found.assign(computed=truth, kind=found["target"], model=model))
-        for name in ("bader_charge", "oxygen_bader_charge"):
-            pair = {"computed": computed[name], "prediction": predicted[name]}
-            parts.append(pd.DataFrame(pair)[held].assign(kind=name, model="site-cgcnn"))
-    for (kind, model), points in pd.concat(parts, ignore_index=True).groupby(["kind", "model"]):
-        yield pd.DataFrame([scores(points[["computed", "prediction", "kind"]])]).assign(
-            kind=kind, model=model
-        )
+def rutile_errors(seed: int) -> Iterator[pd.DataFrame]:
+    """Give the models of the rutile slabs the computed charges, or none at all."""
+    slabs = rutile_structures()[1]
+    options = {"seed": seed, "members": 1, "intervals": False, "workers": 1}
+    for model in ("binding-cgcnn", "dopant-kernel"):
+        for given, settings in (("computed", {}), ("none", {"columns": []})):
+            result = sabatier.evaluate(slabs, RUTILE_TARGETS, model=model, settings=settings, **options)
+            found = result.scores.query("model == @model")
+            yield found.assign(kind=found["target"], model=f"{model}, {given}")
 
 
 def shell_composition(slab: Atoms) -> np.ndarray:
@@ -85,13 +74,13 @@ def shell_composition(slab: Atoms) -> np.ndarray:
     return np.concatenate([[len(t), *t.mean(axis=0), *t.min(axis=0), *t.max(axis=0)] for t in tables])
 
 
-def slab_errors(seed: int) -> Iterator[pd.DataFrame]:
-    """Give `graph`, LightGBM and the median of the same active element the same five folds of slabs."""
+def slab_errors(seed: int, model: str = "dopant-kernel", *changes: str) -> Iterator[pd.DataFrame]:
+    """Give a model, LightGBM and the median of the same active element the same five folds of slabs."""
     slabs, energies = read_slabs(DATA / "tables/ruo2-doped")
-    data = covered(slabs, energies)
-    result = sabatier.evaluate(data, "free_energy", seed=seed, members=1, intervals=False, workers=1)
+    options = {"settings": parsed_settings(changes), "members": 1, "intervals": False, "workers": 1}
+    result = sabatier.evaluate(covered(slabs, energies), "free_energy", model=model, seed=seed, **options)
     names = [f"{slab.info['id']}-{adsorbate}" for slab in slabs for adsorbate in energies]
-    table = result.predictions.set_index("id").loc[names].reset_index()
+    table = pd.DataFrame(result.predictions).set_index("id").loc[names].reset_index()
     table["metal"] = np.repeat([slab.symbols[slab.info["active_site"]] for slab in slabs], 3)
     shells = np.repeat([shell_composition(slab) for slab in slabs], 3, axis=0)
     features = np.hstack([shells, pd.get_dummies(table["kind"])])
@@ -101,22 +90,23 @@ def slab_errors(seed: int) -> Iterator[pd.DataFrame]:
         peer = lightgbm.train(options, lightgbm.Dataset(features[seen.index], seen["computed"]), 400)
         table.loc[held.index, "lightgbm"] = peer.predict(features[held.index])
         medians = seen.groupby(["metal", "kind"])["computed"].median().rename("median")
-        table.loc[held.index, "median"] = held[["metal", "kind"]].join(medians, on=["metal", "kind"])[
-            "median"
-        ]
-    table = table.assign(graph=table["prediction"], median=table["median"].fillna(table["baseline"]))
-    predicted = pd.DataFrame(table["graph"].to_numpy().reshape(-1, 3), energies.index, energies.columns)
+        table.loc[held.index, "median"] = held[["metal", "kind"]].join(medians, ["metal", "kind"])["median"]
+    table = table.assign(**{model: table["prediction"]}, median=table["median"].fillna(table["baseline"]))
+    predicted = pd.DataFrame(table[model].to_numpy().reshape(-1, 3), energies.index, energies.columns)
     compare(screen(predicted).ranking, screen(energies).ranking)
-    for model in ("graph", "lightgbm", "median"):
-        yield pd.DataFrame({"kind": k, "model": model} | scores(t, model) for k, t in table.groupby("kind"))
+    # The models were designed on the other slabs alone.
+    is_untouched = np.repeat([zlib.crc32(name.encode()) % 5 == 0 for name in energies.index], 3)
+    untouched = table[is_untouched].assign(kind=table["kind"] + ", untouched fifth")
+    for name in (model, "lightgbm", "median"):
+        kinds = pd.concat([table, untouched]).groupby("kind")
+        yield pd.DataFrame({"kind": kind, "model": name} | scores(own, name) for kind, own in kinds)
 
 
-def main(part: str, seeds: str = "3") -> None:
-    measure = {"linear": linear_errors, "predicted": predicted_errors, "slabs": slab_errors}[part]
-    table = pd.concat(found for seed in range(int(seeds)) for found in measure(seed))
-    print(
-        table.groupby(["kind", "model"]).agg({"count": "max", "mae": ["mean", "std"], "r": "mean"}).round(3)
-    )
+def main(part: str, seeds: str = "3", *more: str) -> None:
+    measure = {"linear": linear_errors, "rutiles": rutile_errors, "slabs": slab_errors}[part]
+    table = pd.concat(found for seed in range(int(seeds)) for found in measure(seed, *more))
+    measures = {"count": "max", "mae": ["mean", "std"], "r": "mean"}
+    print(table.groupby(["kind", "model"]).agg(measures).round(4).to_string())
 
 
 if __name__ == "__main__":

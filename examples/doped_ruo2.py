@@ -18,11 +18,12 @@ import sabatier
 from sabatier.workflows.screen import Screening
 
 FOLDS = 10
-# Rough poses, in Å from the active metal. They only tell the model where the site is, and what binds.
+# Rough poses, in Å from the active metal. They tell the model where the site is, what binds, and which way it
+# leans. The data do not state that, but only the bridging row along +y shifts *OOH, as a hydrogen bond would.
 POSES = {
-    "OH": [(0, 0, 1.95), (0.9, 0, 2.3)],
+    "OH": [(0, 0, 1.95), (0, 0.9, 2.3)],
     "O": [(0, 0, 1.95)],
-    "OOH": [(0, 0, 1.95), (1.15, 0, 2.8), (1.9, 0, 2.2)],
+    "OOH": [(0, 0, 1.95), (0, 1.15, 2.8), (0, 1.9, 2.2)],
 }
 
 
@@ -63,7 +64,7 @@ def predict_unseen(slabs: list[Atoms], energies: pd.DataFrame, folds: int = FOLD
     for hidden in np.array_split(np.random.default_rng(0).permutation(sorted(set(dopants))), folds):
         seen = [slab for slab in slabs if dopants_of(slab).isdisjoint(hidden)]
         new = [slab for slab, dopant in zip(slabs, dopants, strict=True) if dopant in hidden]
-        model = sabatier.train(covered(seen, energies), "free_energy", members=1, relaxed=False)
+        model = sabatier.train(covered(seen, energies), "free_energy", members=2, relaxed=False)
         tables.append(model.predict(covered(new, energies)))
         print(f"Predicted {len(new)} slabs with {' '.join(hidden)}, from {len(seen)} without")
     table = pd.concat(tables)

@@ -6,6 +6,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 import sabatier
+from sabatier.report.linear_law import linear_law_plot
 from tests import synthetic
 
 SLOPES = {"O": (-0.9, 0.0), "OH": (-0.3, 3.0)}
@@ -80,3 +81,30 @@ def test_the_bands_of_a_dos_are_descriptors():
 def test_a_leak_or_a_lack_of_descriptors_is_refused(dropped, settings, message):
     with pytest.raises(sabatier.InputError, match=message):
         trained(sites().drop(columns=dropped), settings=settings)
+
+
+def test_a_cell_of_text_in_a_descriptor_is_refused_and_not_left_out_with_its_column():
+    table = sites().astype({"o2p_center": object}).assign(coordination="Pt-Pt")
+    assert trained(table).learner.settings.columns == ("o2p_center", "Bader_Charge")
+    table.loc[7, "o2p_center"] = "about 3"
+    with pytest.raises(sabatier.InputError, match="o2p_center is 'about 3', not a number"):
+        trained(table)
+
+
+def test_a_descriptor_that_is_mostly_empty_is_not_read_by_default():
+    table = sites().assign(work_function=[5.0, 5.5, 4.0, 4.4] + [np.nan] * 56)
+    assert trained(table).predict(table)["in_domain"].all()
+
+
+def test_the_importance_plot_gives_each_law_with_its_signs_and_slopes():
+    table = sites().assign(minus=lambda t: 2 - t["energy"])
+    options = {"model": "linear", "preset": "published", "folds": 2, "intervals": False, "workers": 1}
+    plot = linear_law_plot(sabatier.evaluate(table, ["energy", "minus"], **options).models)
+    laws = plot.numbers.set_index(["target", "adsorbate", "feature"]).sort_index()
+    assert laws.loc[("energy", "OH"), "slope"].to_dict() == pytest.approx(
+        {"o2p_center": -0.3, "Bader_Charge": 3}
+    )
+    assert laws.loc["minus", "intercept"].tolist() == pytest.approx([2] * 4, abs=1e-4)
+    assert laws.groupby(["target", "adsorbate"])["importance"].sum().tolist() == pytest.approx([1] * 4)
+    leading = {axes.get_title(): axes.patches[0].get_width() for axes in plot.figure.axes}
+    assert (leading["energy, *O"], leading["minus, *O"]) == pytest.approx((-1, 1), abs=1e-4)

@@ -102,9 +102,11 @@ def test_the_report_draws_the_descriptors_that_it_recognises(folder):
     assert drawn["overpotential"].to_numpy() == pytest.approx(oer_potential(drawn["*OH"]) - 1.23, abs=1e-5)
     pairs = pd.read_csv(folder / "figures/correlation-network.csv")
     assert pairs.loc[pairs["linked"], ["first", "second"]].to_numpy().tolist() == [
-        ["o2p_width", "O2p_Center"]
+        ["O2p_Center", "o2p_width"]
     ]
     assert len(pairs) == 3
+    peer = stats.pearsonr(described()["O2p_Center"], described()["o2p_width"])
+    assert pairs["log10_p"].min() == pytest.approx(np.log10(peer.pvalue), abs=1e-3)
     page = (folder / "report.html").read_text("utf-8")
     assert (
         f"24 ranked catalysts, {pd.read_csv(folder / 'ranking.csv')['promising'].sum()} are promising" in page
@@ -116,6 +118,15 @@ def test_the_report_draws_the_descriptors_that_it_recognises(folder):
 def test_the_page_names_the_promising_catalysts(folder, open_report):
     text = " ".join(open_report(folder).locator("#activity > p").inner_text().split())
     assert text.endswith("The best: oxide-13, oxide-12, oxide-15.")
+
+
+def test_a_cell_of_text_costs_a_figure_one_point_and_not_the_descriptor():
+    table = described().astype({"O2p_Center": object})
+    table.loc[3, "O2p_Center"] = "about -3"
+    catalysts = Catalysts(screened(table).analysis)
+    plot, (matrix, _) = activity_plots(catalysts)[0], network_plots(catalysts)
+    assert (plot.figure.axes[0].get_xlabel(), len(plot.numbers)) == ("O 2p centre (eV)", 23)
+    assert [text.get_text() for text in matrix.figure.texts] == ["Pearson's r"]
 
 
 def test_one_catalyst_gets_what_can_be_drawn():

@@ -24,7 +24,7 @@ def label_cautions(examples: Examples, columns: Sequence[str]) -> Iterator[str]:
                 f"{target} is far from all others in {len(wild):,} of the rows, such as {wild.iloc[0]:g} for "
                 f"{examples.labels['id'][wild.index[0]]}. If those runs failed, leave their cells empty."
             )
-        for name in columns:
+        for name in (name for name in columns if matches(name, list(examples.labels.columns))):
             cells = examples.labels.iloc[:, matches(name, list(examples.labels.columns))[0]]
             gaps = pd.to_numeric(cells, errors="coerce").astype(float) - values
             if _spread(gaps, examples) < SAME * _spread(values, examples):

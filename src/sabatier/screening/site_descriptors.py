@@ -9,11 +9,22 @@ from sabatier.core.errors import InputError, suggest
 
 # The nine of Lunger et al. (arXiv:2305.19930), the most telling first, and then others that `collect` writes.
 # A name without a prefix is of the active metal. None of them is an adsorption energy in disguise.
-SITE_DESCRIPTORS = (
-    *("o2p_center", "oxygen_bader_charge", "o2p_width", "oxygen_coordination"),
-    *("d_band_center", "bader_charge", "d_band_width", "magnetic_moment", "coordination"),
-    *("d_band_filling", "d_band_upper_edge", "work_function", "band_gap", "phonon_center"),
-)
+SITE_DESCRIPTORS = {
+    "o2p_center": ("O 2p centre", "eV"),
+    "oxygen_bader_charge": ("O Bader charge", "e"),
+    "o2p_width": ("O 2p width", "eV"),
+    "oxygen_coordination": ("O coordination", ""),
+    "d_band_center": ("d-band centre", "eV"),
+    "bader_charge": ("Metal Bader charge", "e"),
+    "d_band_width": ("d-band width", "eV"),
+    "magnetic_moment": ("Magnetic moment", "μB"),
+    "coordination": ("Coordination", ""),
+    "d_band_filling": ("d-band filling", ""),
+    "d_band_upper_edge": ("d-band upper edge", "eV"),
+    "work_function": ("Work function", "eV"),
+    "band_gap": ("Band gap", "eV"),
+    "phonon_center": ("Phonon centre", "THz"),
+}
 SIGNIFICANCE = 0.01
 FEWEST_ROWS = 4
 
@@ -24,9 +35,23 @@ def known_descriptors(columns: Iterable[str]) -> list[str]:
     return [spelled[name] for name in SITE_DESCRIPTORS if name in spelled]
 
 
+def title_of(column: str, *, with_unit: bool = False) -> str:
+    """Return what a figure calls a descriptor. Any other column keeps its name."""
+    title, unit = SITE_DESCRIPTORS.get(str(column).lower(), (column, ""))
+    return f"{title} ({unit})" if unit and with_unit else title
+
+
+def mostly_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the numeric columns. A descriptor's stays one if a few cells, such as #DIV/0!, are text."""
+    known = table[known_descriptors(table.columns)].select_dtypes(exclude=["number", "bool"])
+    read = {name: pd.to_numeric(cells, errors="coerce") for name, cells in known.items()}
+    kept = {str(name): cells for name, cells in read.items() if 2 * cells.count() > known[name].count()}
+    return table.assign(**kept).select_dtypes(["number", "bool"])
+
+
 def varying_numbers(table: pd.DataFrame) -> pd.DataFrame:
     """Return the numeric columns that are not constant, with NaN for whatever is not finite."""
-    numbers = table.select_dtypes("number").astype(float)
+    numbers = mostly_numbers(table).select_dtypes("number").astype(float)
     numbers = numbers.where(np.isfinite(numbers))
     return numbers.loc[:, numbers.max() > numbers.min()]
 
@@ -56,7 +81,8 @@ def correlated_pairs(table: pd.DataFrame) -> pd.DataFrame:
     """Test each pair of columns on the rows that have both.
 
     `p` is two-sided, for Pearson's `r`. `corrected_p` is that times the number of pairs that could be
-    tested (Bonferroni), and a pair is `linked` if it stays below `SIGNIFICANCE`.
+    tested (Bonferroni), and a pair is `linked` if it stays below `SIGNIFICANCE`. `log10_p` keeps the size
+    of a p that a file's decimals would round to zero.
     """
     from scipy.special import betainc  # slow to import
 
@@ -67,4 +93,5 @@ def correlated_pairs(table: pd.DataFrame) -> pd.DataFrame:
     p = betainc(np.maximum(rows - 2, 1) / 2, 0.5, 1 - r**2)
     corrected = np.minimum(p * np.isfinite(p).sum(), 1)
     pairs = {"first": table.columns[first], "second": table.columns[second], "rows": rows}
-    return pd.DataFrame(pairs).assign(r=r, p=p, corrected_p=corrected, linked=corrected < SIGNIFICANCE)
+    found = {"r": r, "p": p, "corrected_p": corrected, "linked": corrected < SIGNIFICANCE}
+    return pd.DataFrame(pairs | found).assign(log10_p=np.log10(p.clip(1e-300)))

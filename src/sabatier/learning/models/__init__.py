@@ -23,6 +23,8 @@ MODELS = {
     "graph": "Graph",
     "lern": "Lern",
     "linear": "Linear",
+    "binding-cgcnn": "BindingCgcnn",
+    "dopant-kernel": "DopantKernel",
     "trees": "Trees",
 }
 
@@ -32,14 +34,22 @@ PREFERRED = {
     "dos": ("dos-kernel", "trees"),
     "structures": ("graph", "trees"),
     "table": ("trees",),
+    "doped oxide": ("dopant-kernel", "trees"),
+    "predicted descriptors": ("binding-cgcnn", "linear"),
 }
 
 
 def default_model(examples: "Examples") -> tuple[str, list[str]]:
     """Return the best model for these examples, and a note on each better one that cannot be used."""
+    from sabatier.learning.site_descriptors import are_predicted, is_doped_oxide
+
     kind = "table" if examples.structures is None else "structures"
     if examples.dos is not None and (kind == "table" or examples.has_dos.all()):
         kind = "dos"
+    if is_doped_oxide(examples) and kind == "structures":
+        kind = "doped oxide"
+    elif are_predicted(examples):
+        kind = "predicted descriptors"
     notes = []
     for name in PREFERRED["sites" if examples.per_site else kind]:
         try:

@@ -1,29 +1,33 @@
 """A linear law in the descriptors of the active site and its oxygen (Lunger et al., arXiv:2305.19930)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from sabatier.collection.training import REFERENCES
 from sabatier.core.errors import InputError
 from sabatier.learning.dos.moments import band_moments
 from sabatier.learning.dos.reading import DosInput
 from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.learner import Arrays, Fitting, Learner, State
-from sabatier.learning.local.descriptors import Descriptors, numeric_columns
-from sabatier.screening.site_descriptors import known_descriptors
+from sabatier.learning.site_columns import (
+    SiteColumns,
+    names_in,
+    positions_among,
+    standardised,
+    standardiser,
+    stored_names,
+)
+from sabatier.learning.site_descriptors import COMPUTED, has_arrays
+from sabatier.screening.site_descriptors import mostly_numbers
 
-# What `collect` works out from the very energy that is to be predicted.
-LEAKING = (*REFERENCES, "is_best")
 _MOMENTS = ("_center", "_width", "d_magnetic_moment")
 _PENALTIES = np.logspace(-3, 3, 25)
-_FEWEST_ROWS = 3  # for a slope
 
 
-class Settings(Descriptors):
+class Settings(SiteColumns):
     """`ridge` penalises the standardised coefficients. Without it, the leave-one-out error decides."""
 
     ridge: float | None = Field(None, ge=0)
@@ -38,30 +42,33 @@ class Linear(Learner[Settings, Arrays]):
     settings_type = Settings
     members = 1
     quick = True
-    reads_geometry = False
     presets: ClassVar = {"published": {"ridge": 0.0}}
+
+    @property
+    def reads_geometry(self) -> bool:  # type: ignore[override]
+        return self.settings.are_predicted
 
     @classmethod
     def objection(cls, examples: Examples) -> str | None:
         if examples.per_site:
             return "gives one number a row, not one an atom"
-        if examples.dos is None and not set(numeric_columns(examples)) - set(examples.targets):
-            return "needs a DOS, or descriptors in numeric columns"
-        return None
+        if examples.dos is not None or set(mostly_numbers(examples.labels)) - set(examples.targets):
+            return None
+        return (
+            None if has_arrays(examples) else "needs a DOS, or descriptors in numeric columns or on the atoms"
+        )
 
     @classmethod
     def suited(cls, examples: Examples) -> dict[str, Any]:
-        columns = known_descriptors(numeric_columns(examples))
-        if not examples.has_dos.any():
-            return {"reads": "columns", "columns": columns}
+        settings = Settings.suited(examples)
+        if not examples.has_dos.any() or settings["origin"] != COMPUTED:  # a bare structure must do
+            return settings
         window = DosInput.suited(examples)["window"]
         bands = band_moments(examples[np.arange(1)], window).columns
         moments = [name for name in bands if name.endswith(_MOMENTS)]
-        return {"reads": "dos", "columns": columns, "window": window, "moments": moments}
+        return settings | {"reads": "dos", "window": window, "moments": moments}
 
     def featurise(self, examples: Examples) -> Arrays:
-        for name in (name for name in self.settings.columns if name.lower() in LEAKING):
-            raise InputError(f"{name} gives the adsorption energy away. Take it out of `columns`.")
         if self.settings.reads_environment:
             raise InputError("linear reads descriptors, not structures. Set `reads` to dos or columns.")
         return Arrays({"values": self.settings.read(examples).astype(float), "kinds": examples.kinds})
@@ -73,29 +80,37 @@ class Linear(Learner[Settings, Arrays]):
         laws = np.array([[self._law(x[own], y[own]) for y in fitting.values.T] for own in subsets])
         # [adsorbate, target, part, descriptor]; the last adsorbate stands for all rows.
         laws = np.where(np.isnan(laws), laws[-1], laws)
-        return {"kinds": np.frombuffer("\0".join(names).encode(), np.uint8).copy(), "laws": laws}
+        return {"kinds": stored_names(names), "laws": laws}
 
     def predict(self, state: State, features: Arrays) -> Floats:
         # A kind that is not found has the index -1, which is the law of all rows.
-        laws = state["laws"][pd.Index(_kinds(state)).get_indexer(pd.Index(features.named["kinds"]))]
+        laws = state["laws"][positions_among(state["kinds"], features.named["kinds"])]
         middle, gain, weight, mean = np.moveaxis(laws, 2, 0)
-        standard = np.nan_to_num((features.named["values"][:, None] - middle) * gain)
+        standard = standardised(features.named["values"][:, None], middle, gain)
         return np.asarray(mean[..., 0] + (standard * weight).sum(axis=-1))
 
     def embed(self, state: State, features: Arrays) -> Floats:
-        middle, gain = state["laws"][-1, 0, :2]
-        return np.asarray(np.nan_to_num((features.named["values"] - middle) * gain))
+        return standardised(features.named["values"], *state["laws"][-1, 0, :2])
 
     def importances(self, state: State) -> dict[str, float]:
         """Return the sizes of the standardised coefficients, with an equal total for each adsorbate."""
-        kinds, sizes = _kinds(state), np.abs(state["laws"][:-1, :, 2])
-        shares = (sizes / np.maximum(sizes.sum(axis=-1, keepdims=True), 1e-300)).mean(axis=1) / len(kinds)
+        kinds = names_in(state["kinds"])
+        shares = _shares(state).mean(axis=1) / len(kinds)
         named = {
             f"{name} (*{kind})" if kind and len(kinds) > 1 else name: share
             for kind, own in zip(kinds, shares.tolist(), strict=True)
             for name, share in zip(self.settings.names, own, strict=True)
         }
         return {name: share for name, share in sorted(named.items(), key=lambda pair: -pair[1]) if share}
+
+    def coefficients(self, state: State, targets: Sequence[str]) -> pd.DataFrame:
+        """Return each law as `intercept` + Σ `slope` × feature, in the data's units, with the importances."""
+        middle, gain, weight, mean = np.moveaxis(state["laws"][:-1], 2, 0)
+        intercepts = mean - (middle * gain * weight).sum(axis=-1, keepdims=True)
+        parts = {"importance": _shares(state), "slope": gain * weight, "intercept": intercepts}
+        axes = {"adsorbate": names_in(state["kinds"]), "target": targets, "feature": self.settings.names}
+        rows = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
+        return pd.DataFrame({name: part.ravel() for name, part in parts.items()}, rows).reset_index()
 
     def doubts(self, examples: Examples) -> Mapping[int, str]:
         return self.settings.gaps(examples)
@@ -107,12 +122,8 @@ class Linear(Learner[Settings, Arrays]):
         x, y = x[~np.isnan(y)], y[~np.isnan(y)]
         if not len(y):
             return np.full((4, x.shape[1]), np.nan)
-        known = np.ma.masked_invalid(x)
-        middle, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
-        # Descriptors come in single precision, so a smaller spread is rounding.
-        varies = (spread > 1e-6 * np.abs(middle)) & (known.count(axis=0) >= _FEWEST_ROWS)
-        gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
-        standard, weight = np.nan_to_num((x - middle) * gain), np.zeros_like(gain)
+        middle, gain = standardiser(x)
+        standard, varies, weight = standardised(x, middle, gain), gain > 0, np.zeros_like(gain)
         if varies.any():
             ridge = self.settings.ridge
             ridge = RidgeCV(_PENALTIES).fit(standard, y).alpha_ if ridge is None else ridge
@@ -121,5 +132,7 @@ class Linear(Learner[Settings, Arrays]):
         return np.array([middle, gain, weight, np.full_like(gain, y.mean())])
 
 
-def _kinds(state: State) -> list[str]:
-    return state["kinds"].tobytes().decode().split("\0")
+def _shares(state: State) -> Floats:
+    """Return [adsorbate, target, descriptor]."""
+    sizes = np.abs(state["laws"][:-1, :, 2])
+    return np.asarray(sizes / np.maximum(sizes.sum(axis=-1, keepdims=True), 1e-300))

@@ -18,6 +18,7 @@ from sabatier.report.figures.points import draw_points, name_points, point_keys,
 from sabatier.report.plot import Plot, journal_style
 from sabatier.report.typography import label, printable
 from sabatier.screening.oxygen import PROMISING
+from sabatier.screening.site_descriptors import title_of
 
 OVERPOTENTIAL = "Overpotential (V)"
 _NAMED = 3
@@ -60,7 +61,8 @@ def draw_by_activity(canvas: Canvas, axes: Axes, catalysts: Catalysts, points: p
 @journal_style()
 def activity_map(catalysts: Catalysts, points: pd.DataFrame) -> Plot:
     across, up = catalysts.analysis.activity_over
-    canvas, axes = one_panel(label(across, 36), label(up, 36), bar=True)
+    xlabel, ylabel = (label(title_of(name, with_unit=True), 36) for name in (across, up))
+    canvas, axes = one_panel(xlabel, ylabel, bar=True)
     limits = [span(points[axis], least=0 if points[axis].nunique() > 1 else 1) for axis in "xy"]
     axes.set(xlim=limits[0], ylim=limits[1])
     points = draw_by_activity(canvas, axes, catalysts, points)

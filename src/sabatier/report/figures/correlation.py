@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 
+from sabatier.core.words import counted
 from sabatier.report.catalysts import Catalysts, evenly
 from sabatier.report.figures.canvas import Canvas
 from sabatier.report.figures.cells import EMPTY, draw_cells
 from sabatier.report.plot import SINGLE_COLUMN, Plot, journal_style
 from sabatier.report.typography import label, number
+from sabatier.screening.site_descriptors import mostly_numbers, title_of
 
 _TARGET = "limiting potential"
 _MAX_VARIABLES, _MAX_ENERGIES = 16, 12
@@ -24,9 +26,13 @@ def correlation_plots(catalysts: Catalysts) -> list[Plot]:
     if table.shape[1] < 2:
         return []
     sample = table.iloc[evenly(len(table), _KENDALL_ROWS)]
-    note = f"Left out for room: {left_out:,} further columns." if left_out else ""
-    pearson = f"Pearson's r, which measures linear dependence. It covers {len(table):,} ranked catalysts."
-    covered = f"{'an even sample of ' if len(sample) < len(table) else ''}{len(sample):,} ranked catalysts"
+    note = f"Left out for room: {counted(left_out, 'further column')}." if left_out else ""
+    pearson = (
+        f"Pearson's r, which measures linear dependence. It covers {counted(len(table), 'ranked catalyst')}."
+    )
+    covered = (
+        f"{'an even sample of ' if len(sample) < len(table) else ''}{counted(len(sample), 'ranked catalyst')}"
+    )
     kendall = f"Kendall's τ-b, which measures agreement in order. It covers {covered}."
     return [
         correlation_plot("pearson", table.corr(min_periods=_MIN_ROWS), pearson, note, _ESTIMATES),
@@ -37,7 +43,7 @@ def correlation_plots(catalysts: Catalysts) -> list[Plot]:
 @journal_style()
 def correlation_plot(name: str, matrix: pd.DataFrame, *sentences: str) -> Plot:
     """Draw the lower triangle of a correlation matrix."""
-    names, size = [label(column, 22) for column in matrix.columns], len(matrix) - 1
+    names, size = [label(title_of(column), 22) for column in matrix.columns], len(matrix) - 1
     longest = max(map(len, names[1:]))
     left, bottom = max(0.75, 0.15 + 0.056 * longest), 0.2 + 0.037 * max(map(len, names[:-1]))
     cell = float(np.clip((SINGLE_COLUMN - left - 0.1) / size, 0.29, 0.5))
@@ -52,6 +58,8 @@ def correlation_plot(name: str, matrix: pd.DataFrame, *sentences: str) -> Plot:
     for i in range(size):
         axes.text(-0.6, i + 1, names[i + 1], size=7, ha="right", va="center")
         axes.text(i, size + 0.6, names[i], size=7, ha="right", va="top", rotation=40, rotation_mode="anchor")
+    coefficient = "Kendall's τ-b" if name == "kendall" else "Pearson's r"
+    canvas.figure.text(0.98, 0.98, coefficient, size=8, ha="right", va="top")
     return canvas.plot(
         f"correlation-{name}",
         matrix.reset_index(names="", allow_duplicates=True),
@@ -87,7 +95,7 @@ def _variables(catalysts: Catalysts) -> tuple[pd.DataFrame, int]:
 
     energies = varying(catalysts.sound.mask(catalysts.estimated).iloc[: len(ranked)])
     target = ranked["limiting_potential"].rename(_TARGET)
-    others = ranked[catalysts.carried].select_dtypes("number").astype(float)
+    others = mostly_numbers(ranked[catalysts.carried]).select_dtypes("number").astype(float)
     others = varying(others.where(np.isfinite(others)).drop(columns=[_TARGET, *energies], errors="ignore"))
     # Of many descriptor columns, those that follow the limiting potential most closely are shown.
     closeness = pd.Series(

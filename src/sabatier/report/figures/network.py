@@ -4,13 +4,20 @@ import numpy as np
 import pandas as pd
 from matplotlib.lines import Line2D
 
+from sabatier.core.words import counted
 from sabatier.report.catalysts import Catalysts
 from sabatier.report.figures.canvas import BLUE, INK, ORANGE, Canvas
 from sabatier.report.figures.correlation import correlation_plot
 from sabatier.report.plot import SINGLE_COLUMN, Plot, journal_style
-from sabatier.report.typography import counted, label
+from sabatier.report.typography import label
 from sabatier.screening.oxygen import evolves_oxygen
-from sabatier.screening.site_descriptors import FEWEST_ROWS, SIGNIFICANCE, correlated_pairs, known_descriptors
+from sabatier.screening.site_descriptors import (
+    FEWEST_ROWS,
+    SIGNIFICANCE,
+    correlated_pairs,
+    known_descriptors,
+    title_of,
+)
 
 _FEWEST_NODES, _MOST_NODES = 3, 16
 _RADIUS, _HEIGHT = 0.85, 2.6  # inches
@@ -22,14 +29,15 @@ def network_plots(catalysts: Catalysts) -> list[Plot]:
     if not (evolves_oxygen(analysis.mechanism) or analysis.activity_over):
         return []
     table = catalysts.numbers.loc[:, catalysts.numbers.count() >= FEWEST_ROWS]
-    named = [name for name in table if name in (*known_descriptors(table.columns), *analysis.activity_over)]
+    wanted = dict.fromkeys([*known_descriptors(table.columns), *analysis.activity_over])
+    named = [name for name in wanted if name in table]
     chosen = named if len(named) >= _FEWEST_NODES else list(table.columns)
     if len(chosen) < _FEWEST_NODES:
         return []
     # By their order, since a choice by their correlations would spoil the correction.
     note = f"The first {_MOST_NODES} of {len(chosen):,} columns are shown." * (len(chosen) > _MOST_NODES)
     table = table[chosen[:_MOST_NODES]]
-    title = f"Pearson's r between the descriptors. It covers {len(table):,} ranked catalysts."
+    title = f"Pearson's r between the descriptors. It covers {counted(len(table), 'ranked catalyst')}."
     matrix = correlation_plot("descriptors", table.corr(min_periods=FEWEST_ROWS), title, note)
     return [matrix, network_plot(table, note)]
 
@@ -54,7 +62,9 @@ def network_plot(table: pd.DataFrame, note: str = "") -> Plot:
     axes.plot(*places.to_numpy().T, "o", ms=6, mfc="white", mec=INK, mew=0.8)
     for name, across, up in places.itertuples():
         side = "left" if across > 0 else "right"
-        axes.text(across + np.sign(across) * 0.08, up, label(name, 20), size=6, ha=side, va="center")
+        axes.text(
+            across + np.sign(across) * 0.08, up, label(title_of(name), 20), size=6, ha=side, va="center"
+        )
     keys = (("r > 0", BLUE, "-"), ("r < 0", ORANGE, "--"))
     canvas.legend([Line2D([], [], label=text, color=colour, ls=dashes) for text, colour, dashes in keys])
     degrees = pd.concat([links["first"], links["second"]]).value_counts().reindex(table.columns, fill_value=0)

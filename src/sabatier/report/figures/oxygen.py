@@ -43,10 +43,20 @@ def ideal_scaling_plot(catalysts: Catalysts) -> Plot:
     ends = np.array(span(points["x"], [ideal / 2]))
     axes.set(xlim=ends, ylim=span(points["y"], [1.5 * ideal, ideal / 2 + USUAL_GAP], margin=0.1))
     keys: list[Artist] = [
-        *axes.plot(ends, ends + USUAL_GAP, color=INK, lw=0.8, label="usual", zorder=4),
-        *axes.plot(ends, ends + ideal, color=ORANGE, lw=0.8, label="ideal", zorder=4),
+        *axes.plot(ends, ends + USUAL_GAP, color=INK, lw=0.8, label="usual scaling", zorder=4),
+        *axes.plot(ends, ends + ideal, color=ORANGE, lw=0.8, label="ideal scaling", zorder=4),
     ]
-    axes.plot(ideal / 2, 1.5 * ideal, "*", color=ORANGE, ms=7, zorder=4)
+    keys += axes.plot(
+        ideal / 2,
+        1.5 * ideal,
+        "*",
+        color=ORANGE,
+        mec="white",
+        mew=0.4,
+        ms=9,
+        label="ideal catalyst",
+        zorder=4,
+    )
     fitted = ""
     with suppress(NoFitError):
         line = fit(catalysts.sound.mask(catalysts.estimated), PEROXYL, [HYDROXYL])
@@ -79,7 +89,9 @@ def oxygen_volcano(catalysts: Catalysts) -> Plot:
     keys: list[Artist] = []
     for name, gap, colour in (("usual", USUAL_GAP, INK), ("ideal", ideal, ORANGE)):
         x = np.array([low, gap / 2, high])
-        keys += axes.plot(x, np.maximum(x, gap - x) - ideal / 2, color=colour, lw=0.8, label=name)
+        keys += axes.plot(
+            x, np.maximum(x, gap - x) - ideal / 2, color=colour, lw=0.8, label=f"{name} scaling"
+        )
     points = draw_points(canvas, axes, points)
     name_points(axes, points, points.head(_NAMED), avoid=np.array([ideal / 2, 0]))
     canvas.legend(point_keys(points, BLUE) + keys, 3)

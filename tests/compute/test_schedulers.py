@@ -100,6 +100,15 @@ def test_a_driver_says_so_when_its_scheduler_dies(study, address):
     assert started.returncode == 1
 
 
+def test_sigterm_to_the_driver_alone_ends_its_busy_workers(study):
+    (study.desk / "wait-t0").touch()
+    with driver(study, "--workers", 2) as started:
+        worker = psutil.Process(stalled(study, "t0"))
+        started.terminate()
+        assert started.wait(timeout=90) == 128 + signal.SIGTERM
+    assert not worker.is_running()
+
+
 def test_local_workers_stay_on_loopback_and_outlive_a_run_that_kills_them(study, monkeypatch):
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     (order := study.desk / "wait-t0").touch()

@@ -3,7 +3,7 @@
 import logging
 import signal
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from sabatier.core.errors import InputError
@@ -57,9 +57,11 @@ def dask_setup(worker: object) -> None:
 @contextmanager
 def _local(workers: int) -> Iterator[Any]:
     import dask
-    import loky  # type: ignore[import-untyped]  # noqa: F401
     from distributed import LocalCluster
+    from loky.backend.popen_loky_posix import Popen  # type: ignore[import-untyped]
 
+    # Dask kills a worker that is slow to close, by a method that loky's processes lack.
+    Popen.kill = getattr(Popen, "kill", Popen.terminate)
     # Unlike multiprocessing's, loky's processes do not run the user's script again.
     with (
         dask.config.set({"distributed.worker.multiprocessing-method": "loky"}),
@@ -76,7 +78,23 @@ def _local(workers: int) -> Iterator[Any]:
             silence_logs=logging.CRITICAL,
         ) as started,
     ):
-        yield started
+        try:
+            yield started
+        except BaseException:
+            for nanny in started.workers.values():
+                _terminate(nanny.pid)
+            raise
+
+
+def _terminate(worker: int | None) -> None:
+    """End a worker and its programs. Dask would wait for a busy one, and leave its programs running."""
+    import psutil
+
+    if worker is not None:
+        with suppress(psutil.NoSuchProcess):
+            for process in (parent := psutil.Process(worker), *parent.children(recursive=True)):
+                with suppress(psutil.NoSuchProcess):
+                    process.terminate()
 
 
 @contextmanager

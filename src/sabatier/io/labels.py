@@ -8,7 +8,7 @@ import pandas as pd
 
 from sabatier.core.errors import InputError
 from sabatier.core.source import Source
-from sabatier.io.tables.cells import carried, numbers, texts
+from sabatier.io.tables.cells import carried, is_text, numbers, texts
 from sabatier.io.tables.sheet import Sheet, column_key, read_sheet
 from sabatier.io.tables.tabulated import summary_rows
 from sabatier.io.tables.units import with_units_in_header
@@ -46,7 +46,19 @@ def _only_data(sheet: Sheet) -> Sheet:
     # A column in another unit takes that into its name, so that it cannot pass for one in eV.
     titles = zip(sheet.header, stated.header, strict=True)
     sheet = replace(stated, header=[old if new == f"{old} (ev)" else new for old, new in titles])
-    return sheet.without(summary_rows(sheet).index) if sheet.find("id") is None else sheet
+    if sheet.find("id") is not None:
+        return sheet
+    return sheet.without([*summary_rows(sheet).index, *([0] if _starts_with_other_units(sheet) else [])])
+
+
+def _starts_with_other_units(sheet: Sheet) -> bool:
+    """Recognise a row such as `,Å,e`: it has no name and no number, and words above numbers."""
+    filled = [cells for cells in sheet.columns if cells[0].strip()]
+    return (
+        not sheet.columns[0][0].strip()
+        and all(is_text(cells[:1]) for cells in filled)
+        and any(not is_text(cells[1:]) for cells in filled)
+    )
 
 
 def _text(cells: Sequence[str]) -> pd.Series:

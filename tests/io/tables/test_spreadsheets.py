@@ -85,8 +85,9 @@ def test_all_bad_cells_are_named_at_once():
     )
 
 
-def test_units_and_totals_are_no_training_rows():
-    text = "catalyst,y,charge\n,eV,e\nA,1,0.5\nB,2,0.25\nC,3,0\nTotal,6,0.75\n"
+@pytest.mark.parametrize("units", [",eV,e", ",,e"])
+def test_units_and_totals_are_no_training_rows(units):
+    text = f"catalyst,y,charge\n{units}\nA,1,0.5\nB,2,0.25\nC,3,0\nTotal,6,0.75\n"
     labels = read_labels(Source("t.csv", text.encode()), ["y"])
     assert labels.to_dict("list") == {"catalyst": ["A", "B", "C"], "y": [1, 2, 3], "charge": [0.5, 0.25, 0]}
 

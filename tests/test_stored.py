@@ -8,6 +8,7 @@ import pytest
 
 import sabatier
 from sabatier.io.dataset import read_dataset
+from tests import synthetic
 
 
 @pytest.fixture
@@ -37,11 +38,13 @@ def test_a_model_of_format_1_predicts_what_it_did():
     assert model.reference.molecules == ("H2O", "H2")
 
 
-def test_a_campaign_of_format_1_takes_in_its_runs(tmp_path):
-    campaign = shutil.copytree(
-        Path(__file__).with_name("stored") / "campaign-format-1", tmp_path / "campaign"
-    )
-    waiting = sabatier.suggest(campaign)
+@pytest.mark.parametrize("name", ["campaign-format-1", "campaign-format-2"])
+def test_a_campaign_goes_on_with_its_first_command_and_takes_in_its_runs(name, tmp_path):
+    stored = Path(__file__).with_name("stored") / name
+    campaign = shutil.copytree(stored, tmp_path / "campaign")
+    waiting = sabatier.suggest(model="alloys", reaction="her", out=campaign)
+    before = pd.read_csv(stored / "site-predictions.csv")["free_energy"]
+    assert waiting.sites["free_energy"].tolist() == pytest.approx(before.tolist(), abs=1e-6)
     assert len(waiting.pending) == 3
     assert waiting.ranking["catalyst"].tolist() == ["Pt3Ni", "NiPt", "Pt", "Ni", "Ni3Pt"]
     sabatier.run(campaign, "emt")

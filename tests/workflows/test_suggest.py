@@ -51,6 +51,7 @@ def potentials(result):
 def test_the_first_ranking_is_that_of_screen(built, first_round):
     screened = sabatier.screen(built, model=small_model(), reaction="her")
     pd.testing.assert_series_equal(potentials(first_round), potentials(screened), atol=1e-6)
+    assert first_round.analysis.review.table.basis == screened.analysis.review.table.basis
 
 
 def test_a_batch_is_spread_and_comes_with_its_references(first_round):
@@ -195,6 +196,25 @@ def test_a_studys_energies_of_another_method_join_only_through_an_offset(built, 
     assert set(table["catalyst"]).isdisjoint(result.calculations["catalyst"])
 
 
+@pytest.mark.parametrize("renamed", [False, True])
+def test_the_runs_of_another_folder_count_as_computed(built, first_round, campaign, tmp_path, renamed):
+    """Renamed folders stand for runs that sabatier did not make, which name no site."""
+    for folder in list(campaign.glob("runs/*/*")) if renamed else ():
+        folder.rename(folder.with_name(f"my-{folder.name}"))
+    options = {"model": small_model(), "reaction": "her", "computed": campaign}
+    energies = sabatier.screen(built, **options).free_energies
+    assert set(energies["catalyst"][energies["*H_origin"] == "computed"]) == {
+        *first_round.pending["catalyst"]
+    }
+    result = sabatier.suggest(built, out=tmp_path / "next", **options)
+    assert result.sites["computed"].sum() == 4
+    assert set(result.pending["id"]).isdisjoint(first_round.pending["id"])
+
+    shutil.rmtree(campaign / "runs" / "H2")
+    with pytest.raises(sabatier.InputError, match="gives no adsorption energy"):
+        sabatier.screen(built, **options)
+
+
 def test_peroxide_is_estimated_until_its_hydroxyl_is_computed(tmp_path):
     built = candidates(tmp_path / "built", ["Pt", "Cu"], ["O", "OH", "OOH"])
     options = {"model": small_model(), "reaction": "orr", "terms": ["solvation"]}
@@ -250,6 +270,8 @@ def test_a_refused_start_leaves_nothing(built, tmp_path, options, message):
 def test_another_study_a_used_folder_and_a_later_format_are_refused(built, campaign):
     with pytest.raises(sabatier.InputError, match="began with another --reaction"):
         sabatier.suggest(built, reaction="orr", out=campaign)
+    with pytest.raises(sabatier.InputError, match="began with another --model"):
+        sabatier.suggest(built, model="alloys", out=campaign)
     with pytest.raises(sabatier.InputError, match="neither a campaign nor an empty folder"):
         sabatier.suggest(built, reaction="her", out=built)
     (campaign / "campaign.json").write_text('{"format": 99}')

@@ -20,7 +20,7 @@ class ScreeningOptions:
     model: str | None = None
     """A model that predicts the candidates of a build: alloys, or a folder that train wrote."""
     computed: Path | None = None
-    """With --model, a table of computed energies. They win over predictions, as finished runs do."""
+    """With --model, a table of computed energies or a folder of runs. They win over predictions."""
     energies: Literal["free", "electronic", "binding", "total"] | None = None
     """What the numbers are. Needed unless the column names settle it."""
     references: Many = None

@@ -24,6 +24,7 @@ if TYPE_CHECKING:  # these bring in ASE, which tables do not need
     from sabatier.workflows.predictor import Predictor
 
 _MODEL_FILE = "model.json"
+_MAY_BE_FOLDERS = ("input", "computed", "molecules")
 Table = StrPath | pd.DataFrame
 
 
@@ -94,7 +95,7 @@ def open_study(
         )
 
     inputs = {setting: value for setting, value in given.items() if _names_a_file(setting, value)}
-    folders = {s: Path(str(inputs[s])) for s in ("input", "molecules") if _is_folder(inputs.get(s))}
+    folders = {s: Path(str(inputs[s])) for s in _MAY_BE_FOLDERS if _is_folder(inputs.get(s))}
     files = {setting: _source(value, setting) for setting, value in inputs.items() if setting not in folders}
     names = {
         setting: files[setting].name if setting in files else str(folders[setting]) for setting in inputs

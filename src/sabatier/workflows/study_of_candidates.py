@@ -40,16 +40,26 @@ def with_candidates(
     folder, gases = predictor.folder, {s: path for s, path in folders.items() if s == "molecules"}
     study = replace(study, predictor=predictor)
     has_runs = any((folder / RUNS).glob(f"*/*/*/{RECORD}"))
+    root = folders.get("computed", folder)
+    if has_runs and ("computed" in study.files or not root.samefile(folder)):
+        study = _noted(study, [f"The runs in {folder} are not read, since --computed is given."])
     if "computed" in study.files:
-        unread = [f"The runs in {folder} are not read, since --computed is given."] if has_runs else []
-        return with_runs(_noted(study, unread), gases, progress)
-    if study.settings.molecules and not has_runs:
-        raise InputError("--molecules is for computed energies. Give those with --computed, or leave it out.")
-    if not has_runs:
+        return with_runs(study, gases, progress)
+    if not has_runs and "computed" not in folders:
+        if study.settings.molecules:
+            raise InputError(
+                "--molecules is for computed energies. Give those with --computed, or leave it out."
+            )
         return study
-    tree = collect_runs(folder, progress=progress)
+    tree = collect_runs(root, progress=progress)
     study = with_runs(replace(study, tree=tree, runs=tree.runs), gases, progress)
-    return with_energies(_noted(study, [*tree.notes, *skipped_runs(tree.runs)]), tree, predictor)
+    study = with_energies(_noted(study, [*tree.notes, *skipped_runs(tree.runs)]), tree, predictor)
+    if "computed" in folders and "computed" not in study.files:
+        raise InputError(
+            f"{root} gives no adsorption energy, which takes an adsorbate, its bare surface and the "
+            "reference molecules. `sabatier collect` lists what it holds."
+        )
+    return study
 
 
 def _with_stated_reference(study: OpenStudy) -> OpenStudy:
@@ -80,9 +90,12 @@ def with_energies(study: OpenStudy, tree: Collection, candidates: Candidates) ->
         return replace(study, files=files, settings=study.settings.model_copy(update={"molecules": None}))
 
     sound = tree.runs[(tree.runs["role"] == "adsorbate") & (tree.runs["status"] != "skipped")]
-    tried = ids_of(sound["path"]).groupby(sound["catalyst"]).agg(lambda ids: " ".join(dict.fromkeys(ids)))
-    names = energies["catalyst"].map(group_names(tree, candidates))
-    energies = energies.assign(**{COMPUTED_SITES: energies["catalyst"].map(tried), "catalyst": names})
+    # Runs that were made in another way name no site. Like a table's, their energy stands for all.
+    ids = ids_of(sound["path"]).loc[lambda ids: ids.isin(candidates.labels["id"])]
+    if len(ids):
+        tried = ids.groupby(sound["catalyst"]).agg(lambda own: " ".join(dict.fromkeys(own)))
+        energies = energies.assign(**{COMPUTED_SITES: energies["catalyst"].map(tried)})
+    energies = energies.assign(catalyst=energies["catalyst"].map(group_names(tree, candidates)))
     files = {**study.files, "computed": Source.of_table(str(tree.root / "energies.csv"), energies)}
     if not study.settings.molecules:
         files["molecules"] = Source.of_table(str(tree.root / "molecules.csv"), tree.molecules)

@@ -13,14 +13,14 @@ from sabatier.compute.folder import digest, lock
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.parallel import Progress
-from sabatier.core.toml_file import validate
+from sabatier.core.toml_file import read_toml, validate
 from sabatier.io.dataset import LABELS
-from sabatier.io.study import FILE_NAME
+from sabatier.io.study import FILE_NAME, Settings, file_name
 from sabatier.screening.analysis import Analysis
 from sabatier.screening.filters import select
 from sabatier.workflows.campaign.batch import next_batch
 from sabatier.workflows.campaign.belief import Belief
-from sabatier.workflows.campaign.folder import Campaign
+from sabatier.workflows.campaign.folder import KEPT, Campaign
 from sabatier.workflows.campaign.outcome import Suggestions
 from sabatier.workflows.campaign.ranking import rank
 from sabatier.workflows.campaign.record import RECORD, Choices, Record, Standing, Suggestion
@@ -98,7 +98,7 @@ def _continued(folder: Path, study: StrPath | None, options: Mapping[str, Any]) 
     record = Record.read(folder)
     fixed = {name: value for name, value in options.items() if name not in _MAY_CHANGE}
     for name, value in request_of(study, fixed).items():
-        if record.request.get(name) != value:
+        if record.request.get(name) != value and not (name == "model" and _kept_model(folder) == value):
             option = name if name == "STUDY" else f"--{name.replace('_', '-')}"
             raise InputError(
                 f"The campaign in {folder} began with another {option}. Go on with `sabatier suggest "
@@ -107,6 +107,13 @@ def _continued(folder: Path, study: StrPath | None, options: Mapping[str, Any]) 
     changed = {name: several(options[name]) for name in _MAY_CHANGE if options.get(name) is not None}
     filters = {name: list(filter(None, texts)) for name, texts in changed.items()}
     return record.model_copy(update={"filters": record.filters | filters})
+
+
+def _kept_model(folder: Path) -> str | None:
+    """Digest the campaign's model anew, since a later release may read more from the same files."""
+    name = read_toml(folder / KEPT / FILE_NAME, Settings).model
+    copy = folder / KEPT / file_name(name or "")
+    return name and request_of(None, {"model": copy if copy.is_dir() else name})["model"]
 
 
 def _advance(campaign: Campaign, record: Record, progress: Progress | None) -> Suggestions:

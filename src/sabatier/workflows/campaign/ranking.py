@@ -8,7 +8,7 @@ import pandas as pd
 
 from sabatier.chemistry.conversion import Conversion
 from sabatier.chemistry.references import STANDARD
-from sabatier.chemistry.table import LOWER_SITE, EnergyTable, Origin
+from sabatier.chemistry.table import LOWER_SITE, Basis, EnergyTable, Origin
 from sabatier.learning.campaign.goal import Goal
 from sabatier.learning.provenance import Reference
 from sabatier.screening.analysis import Analysis, analyse
@@ -48,6 +48,8 @@ def rank(
     conversion = model_conversion(record.reference) if record.reference else Conversion("free")
     if source:
         conversion, table = source.conversion, replace(table, basis=source.table.basis)
+    elif record.basis:
+        table = replace(table, basis=Basis(*record.basis[:2], tuple(record.basis[2])))
     wishes = Wishes.of(study)
     keep, conditions = select(table.catalysts, wishes.conditions)
     intake = Intake(

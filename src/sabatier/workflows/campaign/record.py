@@ -48,6 +48,7 @@ class Record(Strict):
         request: A digest of each argument that started the campaign, to know the same command again.
         filters: The options `where` and `terms`, where a later call has changed them.
         reference, method: Of the model's energies.
+        basis: What was done to make free energies of those, as the fields of a `Basis`.
         notes: What there was to say of the model.
         before, latest: The last two rankings that rest on different results.
     """
@@ -58,6 +59,7 @@ class Record(Strict):
     filters: dict[str, list[str]] = Field(default={})
     reference: Reference | None = None
     method: dict[str, str] = Field(default={})
+    basis: tuple[str, str, list[str]] | None = None
     notes: list[tuple[str, str, str]] = Field(default=[])
     suggestions: list[Suggestion] = Field(default=[])
     before: Standing = Field(default_factory=Standing)
@@ -82,6 +84,7 @@ class Record(Strict):
 
     def advanced(self, standing: Standing, new: list[Suggestion]) -> Self:
         before = self.before if standing.results == self.latest.results else self.latest
+        suggestions = [*self.suggestions, *new]
         return self.model_copy(
-            update={"before": before, "latest": standing, "suggestions": [*self.suggestions, *new]}
+            update={"format": FORMAT, "before": before, "latest": standing, "suggestions": suggestions}
         )

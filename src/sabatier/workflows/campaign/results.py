@@ -56,7 +56,8 @@ def from_study(campaign: Campaign) -> Computed:
     named = table.catalysts.drop_duplicates("catalyst").set_index("catalyst")
     sites = sites.assign(energy=_of_cells(intake, sites)).dropna(subset="energy")
     if COMPUTED_SITES in named:
-        sites = sites[sites["id"].isin(named[COMPUTED_SITES].str.split().explode())]
+        was_run = sites["id"].isin(named[COMPUTED_SITES].str.split().explode())
+        sites = sites[was_run | ~was_run.groupby(sites["group"]).transform("any")]
     paths = named.filter(regex=r"^path_\*.").stack().dropna()
     sources = {part for path in paths for part in PurePosixPath(str(path)).parts}
     likeliest = sites.assign(other=~sites["id"].isin(sources)).sort_values(

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sabatier.chemistry.reaction import BUILT_IN
+from sabatier.chemistry.table import EnergyTable
 from sabatier.collection import collect_runs
 from sabatier.compute.folder import checksum, digest
 from sabatier.core.errors import InputError, listing
@@ -68,10 +69,12 @@ def start(
         if not predictor:
             candidates.write(staged)
         (staged / PRIOR).write_bytes(packed(prior))
+    basis = _constants(plan).basis if plan else None
     record = Record(
         request=request_of(source, options),
         reference=predictor.reference if predictor else None,
         method=dict(predictor.model.method) if predictor else {},
+        basis=(basis.reference, basis.corrections, list(basis.statements)) if basis else None,
         notes=[(f.level, f.topic, f.message) for f in (plan.findings if plan else ())],
     )
     return Campaign.open(out, record), record
@@ -146,13 +149,18 @@ def _check(study: OpenStudy, candidates: Candidates) -> None:
         )
 
 
+def _constants(plan: Plan) -> EnergyTable:
+    """Return what the conversion to free energies adds to each of the model's adsorbates."""
+    zeros = pd.DataFrame(0.0, [""], plan.species)
+    return predicted_table(zeros, plan.predictor.reference, corrections=plan.corrections)
+
+
 def _predictions(
     plan: Plan, ids: pd.Series, workers: int | None, progress: Progress | None
 ) -> dict[str, np.ndarray]:
     """Return each site's free energy, error and domain by the model. One that it cannot predict has NaN."""
     sites = plan.predictor.predict(plan.species, workers, progress).set_index("id").reindex(ids)
-    zeros = pd.DataFrame(0.0, [""], plan.species)
-    shifts = predicted_table(zeros, plan.predictor.reference, corrections=plan.corrections).energies.iloc[0]
+    shifts = _constants(plan).energies.iloc[0]
     return {
         "expected": (sites["prediction"] + sites["adsorbate"].map(shifts)).to_numpy(float),
         "errors": standard_deviation(sites).clip(lower=0.01).to_numpy(float),

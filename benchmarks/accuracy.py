@@ -55,7 +55,16 @@ def record(
     summary = result.summary()
     shared = {key: summary[key] for key in ("split", "model", "folds", "members")}
     shared |= {"set": name, "kind": kind, "variant": variant, "seed": result.models[0].record.seed}
-    measures = ("count", "mae", "baseline_mae", "r", "r_within", "coverage")
+    measures = (
+        "count",
+        "mae",
+        "baseline_mae",
+        "r",
+        "r_within",
+        "coverage",
+        "in_domain",
+        "coverage_in_domain",
+    )
     rows = pd.DataFrame(
         shared | {"target": target} | {key: found.get(key, np.nan) for key in measures}
         for target, found in summary["targets"].items()
@@ -92,12 +101,19 @@ def _markdown(table: pd.DataFrame) -> str:
             f"{row['baseline_mae']:.3f}",
             _cell(peer, ".3f"),
             _cell(row.get("r"), ".3f"),
-            _cell(row.get("coverage"), ".1%"),
+            _coverage(row),
             f"{row['folds']:g} × {row['members']:g}",
             _cell(row["cpu_seconds"], ",.0f"),
         )
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
+
+
+def _coverage(row: pd.Series) -> str:
+    overall, share = _cell(row.get("coverage"), ".1%"), row.get("in_domain", np.nan)
+    if share == 0:
+        return f"{overall} (all outside)"
+    return f"{overall} ({row['coverage_in_domain']:.1%} of {share:.0%})" if share < 0.98 else overall
 
 
 def _cell(value: float | None, form: str) -> str:

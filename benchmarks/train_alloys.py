@@ -20,10 +20,8 @@ from unrelaxed geometry such as `sabatier build alloy` writes. It reads neither 
 adsorbate's height, so it does not respond to strain. It has seen only sites that survived relaxation, and
 no steps, other facets or solvent.
 
-H, C, N, O and S are known on alloys of all 37 metals. OH is known only on alloys of Ag, Au, Bi, Cu, Ir, Os,
-Pd, Pt, Re, Rh, Ru, Tc and Zn. CH, CH2, CH3, NH and SH are known only on alloys of Ag, Al, Au, Bi, Co, Cu, Fe,
-Ga, Ir, Ni, Os, Pd, Pt, Rh, Ru and Sn. On other alloys these six are inferred from the pure metals and the
-other adsorbates, and their intervals are untested.
+H, C, N, O and S are known on alloys of all 37 metals, but OH on those of only 13, and CH, CH2, CH3, NH and SH
+on those of 16. On other alloys these six are inferred from the pure metals and the other adsorbates.
 
 Data: O. Mamun, K. T. Winther, J. R. Boes and T. Bligaard, Sci. Data 6, 76 (2019),
 doi:10.1038/s41597-019-0080-z, archived at doi:10.24435/materialscloud:2019.0015, whose licence is reported

@@ -42,6 +42,7 @@ def test_the_page_and_the_code_agree():
         "`formula`: rows": limit("learning.formulas.data:MAX_ROWS"),
         "`formula`: features": limit("learning.formulas.data:MAX_FEATURES"),
         "`suggest`: sites in a campaign": limit("workflows.campaign.start:MOST_SITES"),
+        "`train`, `evaluate`: members": limit("workflows.train:MOST_MEMBERS"),
         "`explain`: shifts of a DOS": limit("learning.explanations.sweeps:MOST_SHIFTS"),
         "Local environment: atoms in an adsorbate": limit("structures.environment:MOST_ADSORBED"),
         "Local environment: atoms in its shells": limit("structures.shells:MOST_ATOMS"),

@@ -49,3 +49,17 @@ def test_a_campaign_goes_on_with_its_first_command_and_takes_in_its_runs(name, t
     assert waiting.ranking["catalyst"].tolist() == ["Pt3Ni", "NiPt", "Pt", "Ni", "Ni3Pt"]
     sabatier.run(campaign, "emt")
     assert len(sabatier.suggest(campaign, count=0).pending) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "energies", "high"),
+    [
+        ("model-format-1-graph", [-0.999717, -0.464072], [-0.951378, 0.285928]),
+        ("model-format-2", [-0.999682, -0.546498], [-0.951204, 0.203502]),
+    ],
+)
+def test_a_stored_model_of_structures_predicts_what_it_did(name, energies, high):
+    slabs = [synthetic.slab(metal, "Cu", seed=99) for metal in ("Pt", "Ni")]
+    table = sabatier.load_model(Path(__file__).with_name("stored") / name).predict(slabs)
+    assert [*table["prediction"], *table["high"]] == pytest.approx([*energies, *high], abs=1e-5)
+    assert table["in_domain"].tolist() == [True, False]

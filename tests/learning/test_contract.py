@@ -27,6 +27,8 @@ TINY = {
     "dos-kernel": {"steps": 3},
     "site-cgcnn": {"epochs": 2, "width": 8, "layers": 1},
     "site-painn": {"epochs": 2, "width": 8, "layers": 1},
+    "binding-cgcnn": {"epochs": 2, "width": 8, "layers": 1, "reach": 3.2},
+    "dopant-kernel": {"steps": 2, "reach": 4},
 }
 CASES = [(name, kind) for name in MODELS for kind in DATA if not learner_named(name).objection(DATA[kind])]
 CLOSE = {"rel": 1e-4, "abs": 1e-4}  # networks work in single precision
@@ -138,7 +140,8 @@ def test_an_unseen_element_or_adsorbate_gets_a_finite_number_without_confidence(
         for atoms in strange.structures:
             atoms.symbols[0] = word
     table = fit.model.predict(strange)
-    assert np.isfinite(table[["prediction", "low", "high"]]).all(axis=None)
+    assert np.isfinite(table["prediction"]).all()
+    assert (table["low"] < table["high"]).all()
     assert not table["in_domain"].any()
     assert table["reason"].str.contains(word).all()
 

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from ase.build import add_adsorbate, fcc111
+from ase import Atoms
+from ase.build import add_adsorbate, bulk, fcc111, surface
 
 import sabatier
-from sabatier.learning.graph.inputs import scaling_of, site_features
+from sabatier.learning.graph.inputs import measure, scaling_of, site_features
 from sabatier.learning.graph.process import Process
 from sabatier.learning.learner import Fitting
 from sabatier.learning.models.graph import Graph, Settings
@@ -75,6 +76,19 @@ def test_one_or_two_rows_give_their_own_labels(rows):
     assert predicted(learner, fit(learner, few), few) == pytest.approx(few.values, abs=0.01)
 
 
+def test_a_new_metal_after_only_three_gets_no_energy_beyond_theirs():
+    """The process alone would follow whichever property happens to order the three."""
+    pure, learner = synthetic.adsorption(["Cu", "Pd", "Pt"]), LEARNERS["process"]
+    new, state = synthetic.adsorption(["Ni"]), fit(learner, pure)
+    for atoms in new.structures:
+        atoms.symbols[:8] = "Sc"
+    alone = {name: array for name, array in state.items() if "fallback" not in name}
+    energies = predicted(learner, state, new)
+    assert pure.values.min() - 0.1 < energies.min() < energies.max() < pure.values.max() + 0.1
+    assert energies != pytest.approx(predicted(learner, alone, new), abs=0.05)
+    assert np.array_equal(predicted(learner, state, pure), predicted(learner, alone, pure))
+
+
 def ideal(metal, height):
     atoms = fcc111(metal, (2, 2, 3), vacuum=10)
     add_adsorbate(atoms, "O", height, "ontop")
@@ -101,6 +115,20 @@ def test_an_adsorbate_that_hovers_is_out_of_domain():
     model = sabatier.train(examples, model="graph", members=1, settings={"steps": 2}, workers=1)
     table = model.predict(replace(examples[np.arange(2)], structures=[ideal("Cu", 1.8), ideal("Cu", 4.0)]))
     assert table["in_domain"].tolist() == [True, False]
+
+
+def test_a_tetragonal_alloy_is_told_from_a_cubic_one():
+    def like_bonds(ratio):
+        crystal = bulk("Pt", cubic=True)
+        crystal.symbols[np.flatnonzero(crystal.positions[:, 2])] = "Zn"
+        crystal.set_cell(crystal.cell.array * [1, 1, ratio], scale_atoms=True)
+        atoms = surface(crystal, (1, 1, 1), 4, vacuum=8)
+        atoms += Atoms("O", [atoms.positions[atoms.positions[:, 2].argmax()] + [0, 0, 2]], tags=[2])
+        return measure(site_features(replace(DATA[np.arange(1)], structures=[atoms])), "like bonds")[0]
+
+    # A third of the bonds join like atoms, within the layers. The others cross between them.
+    unlike = np.sqrt((1 + 1.1**2) / 2)
+    assert [like_bonds(1), like_bonds(1.1)] == pytest.approx([0, 3 / (1 + 2 * unlike) - 1], abs=0.002)
 
 
 def test_a_structure_without_an_adsorbate_is_refused():

@@ -21,10 +21,11 @@ def test_a_plan_cuts_no_group_and_leaves_rows_to_calibrate_and_tune_on(count, ki
     assert 0 < len(held) <= len(set(groups)) * (0.65 if spare else 1)
 
 
-def test_members_of_a_large_set_each_lack_a_tenth_and_together_lack_nothing():
+@pytest.mark.parametrize(("each", "lacking"), [(10, 1000), (5, 500)])
+def test_members_of_a_large_set_each_lack_a_tenth_or_less_and_together_lack_nothing(each, lacking):
     rows = np.arange(10_000)
-    parts = plan(rows, rows // 10, 5, quick=False, spare=False, seed=0)
-    assert [len(part.held) for part in parts] == [1000] * 5
+    parts = plan(rows, rows // each, 5, quick=False, spare=False, seed=0)
+    assert [len(part.held) for part in parts] == [lacking] * 5
     assert set(np.bincount(np.concatenate([part.held for part in parts]))) == {0, 2}
 
 

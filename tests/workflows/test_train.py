@@ -196,6 +196,7 @@ def test_what_the_parent_saw_does_not_test_its_child():
         ({"settings": {"penalti": 1}}, "Did you mean penalty"),
         ({"preset": "published"}, "no preset 'published'"),
         ({"members": 0}, "at least 1"),
+        ({"members": 10**9}, "at most 100"),
         ({"tune": -1}, "trials cannot be -1"),
         ({"data": rows().assign(y=0.0)}, "every y is 0"),
         ({"data": rows(3)}, "9 values of y"),
@@ -207,6 +208,15 @@ def test_what_the_parent_saw_does_not_test_its_child():
 def test_what_cannot_be_trained_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         train(**options)
+
+
+def test_names_from_the_data_stay_text_in_the_card():
+    assert r"\<img src=x> \[a](b)" in repr(train(rows().assign(adsorbate="<img src=x> [a](b)")))
+
+
+def test_a_tables_names_serve_as_its_ids():
+    table = pd.DataFrame({"Catalyst": ["Pt", "Ni"], "x": [0.1, 0.2]})
+    assert train().predict(table)["id"].tolist() == ["Pt", "Ni"]
 
 
 def test_a_reference_is_recorded_and_never_guessed():
@@ -331,7 +341,7 @@ def edit(folder, **changes):
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        (lambda folder: edit(folder, format=2, layers=[]), "format 2.*Upgrade"),
+        (lambda folder: edit(folder, format=3, layers=[]), "format 3.*Upgrade"),
         (lambda folder: edit(folder, format=1e999), "damaged"),
         (lambda folder: edit(folder, members=4), "damaged"),
         (lambda folder: edit(folder, targets=[]), "damaged: targets"),

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from sabatier.cli.learning_options import LearningOptions
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.cli.screening_options import FigureFormats
+from sabatier.core.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 Numbers = Annotated[list[int] | None, Parameter(consume_multiple=True)]
 
 MOST_KINDS = 15  # printed; by-kind.csv has all
+_SHARES = {"coverage", "in_domain", "coverage_in_domain"}
 _TITLES = {
     "count": "values",
     "mae": "MAE",
@@ -25,6 +27,7 @@ _TITLES = {
     "r_within": "r within kinds",
     "half_width": "interval ±",
     "in_domain": "in domain",
+    "coverage_in_domain": "coverage there",
 }
 
 
@@ -83,7 +86,9 @@ def _print(result: "Evaluation") -> None:
     model = result.models[0]
     kind = "element" if model.per_site else "adsorbate"
     groups, folds = result.predictions["group"].nunique(), len(result.models)
-    print_text(f"{result.split} split, {folds} fold{'s' * (folds > 1)} and {groups:,} groups tested", "bold")
+    print_text(
+        f"{result.split} split, {counted(folds, 'fold')} and {counted(groups, 'group')} tested", "bold"
+    )
     _table(result.scores, kind)
     if (by_kind := result.by_kind)["kind"].nunique() > 1:
         shown = by_kind.nlargest(MOST_KINDS, "count").sort_index()
@@ -103,8 +108,6 @@ def _print(result: "Evaluation") -> None:
 def _table(table: "pd.DataFrame", kind: str) -> None:
     if table["target"].nunique() == 1:
         table = table.drop(columns="target")
-    shares = {
-        name: table[name].map("{:.0%}".format, "ignore") for name in {"coverage", "in_domain"} & {*table}
-    }
+    shares = {name: table[name].map("{:.0%}".format, "ignore") for name in _SHARES & {*table}}
     header = [_TITLES.get(name, name).replace("kind", kind) for name in table.columns]
     print_table(header, table.assign(**shares).itertuples(index=False))

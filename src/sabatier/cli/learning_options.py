@@ -34,6 +34,8 @@ class LearningOptions:
     """How many settings to try; 24 if not given. Implies --tune."""
     start: Annotated[str | None, Parameter(name="--from")] = None
     """A model to fine-tune: its folder, or a shipped one's name."""
+    descriptors_from: str | None = None
+    """A per-site model that predicts each site's descriptors, so that a bare structure is enough."""
     workers: int | None = None
     """The number of processes. The default uses several only for a long job."""
     scheduler: str | None = None
@@ -49,6 +51,7 @@ class LearningOptions:
         given = {
             name: getattr(self, name) for name in ("target", "model", "seed", "preset", "members", "start")
         }
+        given |= {"descriptors_from": self.descriptors_from}
         given |= {"settings": parsed_settings(self.changes or ()), "tune": self.trials or self.tune}
         with engine(self.scheduler, self.workers, self.settings) as workers:
             yield given | {"workers": workers}
@@ -72,5 +75,5 @@ def split_pairs(pairs: Iterable[str], option: str, example: str) -> dict[str, st
 def _value(text: str) -> Any:
     try:
         return json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return [_value(part) for part in text.split(",") if part] if "," in text else text

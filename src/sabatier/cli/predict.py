@@ -1,12 +1,18 @@
 """`sabatier predict`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, records, working
 from sabatier.cli.screening_options import Many
+from sabatier.core.words import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sabatier.learning.model import Model
 
 SHOWN = 10
 
@@ -19,6 +25,7 @@ def predict(
     out: Path | None = None,
     sites: Annotated[list[int] | None, Parameter(consume_multiple=True)] = None,
     adsorbate: Many = None,
+    fermi_level: float | None = None,
     json: JsonFlag = False,
 ) -> None:
     """Predict with a trained model. Each number has a 90 % interval, and says if it is out of domain.
@@ -31,13 +38,22 @@ def predict(
         out: A .csv file for the table, or an .extxyz file for the structures with their values.
         sites: For a DOS model and a run: the atoms of the site, counted from 0.
         adsorbate: For a DOS model and a run: those to predict. The default is all that the model knows.
+        fermi_level: For a run whose files do not state it: in eV, on the code's own scale.
     """
     from sabatier.workflows.predict import predict as apply
     from sabatier.workflows.train import load_model
 
     loaded = load_model(model)
     with working("Predicting") as progress:
-        table = apply(loaded, data, sites=sites, adsorbates=adsorbate, out=out, progress=progress)
+        table = apply(
+            loaded,
+            data,
+            sites=sites,
+            adsorbates=adsorbate,
+            fermi_level=fermi_level,
+            out=out,
+            progress=progress,
+        )
     reasons = table.loc[~table["in_domain"], "reason"].value_counts()
     if json:
         references = {target.name: target.reference.model_dump() for target in loaded.record.targets}
@@ -45,9 +61,16 @@ def predict(
         counts = {"count": len(table), "out_of_domain": reasons.to_dict()}
         print_json({**summary, **counts, "predictions": records(table)})
         return
-    shown = table.drop(columns="reason").head(SHOWN)
+    distinct = table
+    if loaded.per_site:
+        table = _with_a_meaning(table, loaded)
+        reasons = table.loc[~table["in_domain"], "reason"].value_counts()
+        distinct = table[~table.drop(columns="site").round(3).duplicated()]
+    shown = distinct.drop(columns="reason").head(SHOWN)
     print_table(list(shown.columns), shown.itertuples(index=False))
-    print_text(f"\n{len(table):,} prediction{'s' * (len(table) > 1)}, {reasons.sum():,} out of domain")
+    if len(distinct) < len(table):
+        print_text("Of equivalent atoms, the first is shown.")
+    print_text(f"\n{counted(len(table), 'prediction')}, {reasons.sum():,} out of domain")
     for reason, count in reasons.head(5).items():
         print_text(f"  {count:,}: {reason}")
     for target in loaded.record.targets:
@@ -56,5 +79,14 @@ def predict(
         print_text("This model needs relaxed structures. Its intervals do not hold for others.")
     elif loaded.relaxed is None:
         print_text("The training data did not say if they were relaxed. Give structures of the same kind.")
-    if out or len(table) > SHOWN:
+    if out or len(table) > len(shown):
         print_text(f"Wrote {out}" if out else "Give --out FILE.csv for all of them.")
+
+
+def _with_a_meaning(table: "pd.DataFrame", model: "Model") -> "pd.DataFrame":
+    """Leave out such rows as the O 2p centre of a metal: training met the element, and never labelled it."""
+    is_void = table["element"].isin(model.record.data.elements or ())
+    for target in model.record.targets:
+        is_own = table["target"] == target.name if "target" in table else True
+        is_void &= ~(is_own & table["element"].isin(target.intervals.widths))
+    return table if is_void.all() else table[~is_void]

@@ -1,5 +1,6 @@
 """`sabatier train`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -53,3 +54,8 @@ def train(
     for note in model.record.notes:
         print_text(note)
     print_text(f"Wrote {out}")
+    if model.adsorbates and model.reference.energies is None:
+        print_text("To screen with it, state what its energies are measured against, by --reference.")
+    if model.adsorbates and model.relaxed:
+        print_text("To rank candidates that were never run, train with --model graph --preset screening.")
+    print_text(f"Next: sabatier predict {shlex.quote(str(out))} DATA")

@@ -20,7 +20,10 @@ from sabatier.learning.learner import State
 from sabatier.learning.model import Model
 from sabatier.learning.problem import Problem
 from sabatier.learning.record import Record, Target, TrainingData
+from sabatier.learning.relaxation import surfaces_move
+from sabatier.learning.scope import usual_shapes
 from sabatier.learning.scores import scores
+from sabatier.learning.site_descriptors import cell_marks
 from sabatier.learning.splits import FEW_GROUPS, Part, plan
 
 
@@ -70,15 +73,17 @@ class Ensemble:
         problem, examples = self.problem, self.problem.examples[self.rows]
         with threadpool_limits(1):
             targets, reach = self._targets(fitted), self._reach(members[0])
-        elements = problem.learner.elements(examples)
+        structures = examples.structures or ()
         data = TrainingData(
             name=Path(examples.source).resolve().name,
             checksum=problem.checksum,
             rows=len(examples),
             groups=examples.labels["group"].nunique(),
-            elements=None if elements is None else tuple(sorted(set().union(*elements))),
+            elements=problem.acquaintance and problem.acquaintance.elements(self.rows),
             method=examples.provenance.method,
             relaxed=problem.needs_relaxed,
+            surfaces_move=bool(problem.needs_relaxed and not examples.per_site and surfaces_move(structures)),
+            shapes=usual_shapes(structures) if examples.per_site else (),
         )
         record = Record(
             version=version("sabatier"),
@@ -93,6 +98,8 @@ class Ensemble:
             notes=(*examples.notes, *self._cautions(data)),
         )
         earlier = self.start.marks if self.start and self.start.marks is not None else problem.marks[:0]
+        if examples.per_site:  # so that a model which reads its descriptors can tell what it has seen
+            earlier = np.union1d(earlier, cell_marks(examples))
         return Model(record, problem.learner, members, reach, np.union1d(problem.marks[self.rows], earlier))
 
     def _cautions(self, data: TrainingData) -> Iterator[str]:
@@ -124,14 +131,36 @@ class Ensemble:
             table = pd.DataFrame(
                 {"kind": kinds, "group": groups} | {k: a[:, column] for k, a in columns.items()}
             )
-            table = table.iloc[points].dropna(subset="computed")
+            table = table.assign(known=self._known(column)).iloc[points].dropna(subset="computed")
             errors = scores(table)
             errors |= {"baseline_mae": scores(table, "baseline")["mae"]} if errors else {}
-            reference = problem.examples.provenance.reference_of(name)
-            targets.append(
-                Target(name=name, reference=reference, errors=errors, intervals=Intervals.calibrate(table))
+            target = Target(
+                name=name,
+                reference=problem.examples.provenance.reference_of(name),
+                errors=errors,
+                intervals=Intervals.calibrate(table),
+                strangers=self._strangers(column),
             )
+            targets.append(target)
         return tuple(targets)
+
+    def _strangers(self, target: int) -> dict[str, tuple[str, ...]]:
+        problem = self.problem
+        if problem.acquaintance is None or problem.examples.per_site:
+            return {}
+        return problem.acquaintance.strangers(problem.labelled(self.rows, target))
+
+    def _known(self, target: int) -> NDArray[np.bool_]:
+        """Mark the points whose adsorbate and elements every fit that left them out had met."""
+        problem, kinds = self.problem, self.problem.examples.kinds
+        known = np.ones(len(kinds), bool)
+        for part in (part for part in self.parts if len(part.held)):
+            seen, held = problem.labelled(part.seen, target), problem.points(part.held)
+            known[held] &= np.isin(kinds[held], np.unique(kinds[problem.points(seen)]))
+            if problem.acquaintance:
+                knows = problem.acquaintance.knows(seen, part.held)
+                known[held] &= np.repeat(knows, problem.point_counts[part.held])
+        return known
 
     def _held_out(self, fitted: list[tuple[Part, State]], kinds: np.ndarray) -> Floats:
         """Return the model's and the baseline's [point, target], from the fits that left each point out."""

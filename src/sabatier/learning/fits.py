@@ -1,5 +1,6 @@
 """Run many fits: side by side, with progress, and each kept on disk so that an interruption loses little."""
 
+import errno
 import hashlib
 import inspect
 import shutil
@@ -10,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress, parallel_map, usable_workers
+from sabatier.core.scratch import scratch_folder
 from sabatier.learning.examples import Rows, points_of
 from sabatier.learning.learner import Features, Fitting, Learner, State
 from sabatier.learning.problem import Problem
@@ -28,6 +29,7 @@ from sabatier.learning.problem import Problem
 LONG_ROWS = 2000  # a fit on more outlasts the start of a worker
 _STEPS = 1000  # of the progress bar
 _POLL_SECONDS = 0.5
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +80,8 @@ def unfinished(out: StrPath) -> Path:
 def work_folder(out: StrPath | None) -> Iterator[Path]:
     """Yield a folder beside `out` that outlives an interruption, and is removed once the block succeeds."""
     if out is None:
-        with TemporaryDirectory(prefix="sabatier-") as scratch:
-            yield Path(scratch)
+        with scratch_folder() as scratch:
+            yield scratch
         return
     folder = unfinished(out)
     try:
@@ -90,9 +92,14 @@ def work_folder(out: StrPath | None) -> Iterator[Path]:
         ) from error
     try:
         yield folder
-    except BaseException:
+    except BaseException as error:
         with suppress(OSError):
             folder.rmdir()  # only if there is nothing to resume
+        kept = f" The same command goes on from the work kept in {folder}." * folder.exists()
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            raise InputError(f"{out}: cannot write beside it ({error.strerror}). Make room.{kept}") from error
+        if isinstance(error, KeyboardInterrupt) and kept:
+            error.add_note(kept.strip())
         raise
     shutil.rmtree(folder)
 

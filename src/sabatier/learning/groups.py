@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sabatier.core.words import counted
 from sabatier.learning.examples import Examples
 from sabatier.learning.identity import text_column
 from sabatier.structures.covered import ADSORBATE_TAG
@@ -30,7 +31,8 @@ def with_groups(examples: Examples) -> Examples:
     if lacking := [row for row, group in enumerate(groups) if not group]:
         for row in lacking:
             groups[row], basis = _material(examples, row)
-        notes.append(f"{len(lacking):,} rows name no group, so {basis}. A `group` column overrides this.")
+        unnamed = counted(len(lacking), "row names", "rows name")
+        notes.append(f"{unnamed} no group, so {basis}. A `group` column overrides this.")
     return _regrouped(examples, groups).noted(*notes)
 
 
@@ -53,7 +55,7 @@ def with_copies_together(examples: Examples) -> Examples:
     if not joined:
         return examples
     return _regrouped(examples, [final(group) for group in groups]).noted(
-        f"{len(joined):,} groups were joined to others that hold a copy of one of their rows, "
+        f"{counted(len(joined), 'group was', 'groups were')} joined to others for sharing a row, "
         f"such as {' and '.join(pair)}."
     )
 

@@ -22,7 +22,7 @@ Mask = NDArray[np.bool_]
 
 SAME_PLACE = 0.01  # Å
 MOST_ATOMS = 2000  # in a cell that is tested for being a supercell
-_ADSORBATE_COLUMNS = ("adsorbate", "fragment")
+_ADSORBATE_COLUMNS = ("adsorbate", "fragment", "ads")
 _IS_LIGHT = np.array([symbol in ADSORBATE_ELEMENTS for symbol in chemical_symbols])
 
 

@@ -6,7 +6,7 @@ predicts, so a model that was saved and loaded cannot differ from one that was n
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
@@ -22,6 +22,18 @@ if TYPE_CHECKING:
     from optuna import Trial
 
 State = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """A base for arrays that lie together in a `State`, under one prefix."""
+
+    @classmethod
+    def of(cls, state: State, prefix: str) -> Self:
+        return cls(*(state[prefix + part.name] for part in fields(cls)))
+
+    def state(self, prefix: str) -> State:
+        return {prefix + part.name: getattr(self, part.name) for part in fields(self)}
 
 
 class Features(Protocol):
@@ -88,7 +100,7 @@ class Learner(ABC, Generic[S, F]):
     members: ClassVar[int] = 5  # in an ensemble, by default
     can_fine_tune: ClassVar[bool] = False
     quick: ClassVar[bool] = False  # whether fits cost so little that the intervals can have their own
-    reads_geometry: ClassVar[bool] = True  # whether relaxing a structure changes what the model is given
+    reads_geometry: bool = True  # whether relaxing a structure changes what the model is given
     slow_features: ClassVar[bool] = False  # whether workers make them, as `Arrays` of a fixed shape a row
     describes_data: ClassVar[tuple[str, ...]] = ()  # settings from `suited` that fine-tuning renews
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}  # named sets of settings
@@ -133,6 +145,10 @@ class Learner(ABC, Generic[S, F]):
 
     def doubts(self, examples: Examples) -> Mapping[int, str]:
         """Name the rows that this model cannot read in full, each with the reason. They are out of domain."""
+        return {}
+
+    def outliers(self, state: State, features: F) -> Mapping[int, str]:
+        """Name the rows that lie outside what this fit has seen, where it can say in what way."""
         return {}
 
     def elements(self, examples: Examples) -> Sequence[set[str]] | None:

@@ -10,31 +10,36 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sabatier.core.errors import InputError, listing
+from sabatier.core.display import Displayed
+from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.parallel import Progress
-from sabatier.learning.card import model_card, summary_table
+from sabatier.learning.card import model_card
 from sabatier.learning.domain import Reach
 from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.learner import Learner, State
+from sabatier.learning.predictions import Predictions
 from sabatier.learning.problem import make_learner
 from sabatier.learning.provenance import Reference
 from sabatier.learning.reading import Data, read_examples, stream_examples
 from sabatier.learning.record import Record
-from sabatier.learning.store import DOMAIN, ROWS, check_out, find_model, read_folder, write_files
+from sabatier.learning.scope import Elements, new_elements, new_pairs, unlike_geometries
+from sabatier.learning.site_descriptors import with_predicted
+from sabatier.learning.store import DOMAIN, RECORD, ROWS, check_out, find_model, read_folder, write_files
 
-UNRELAXED = "the structure is unrelaxed, and the model needs relaxed ones"
 FAR = "unlike the training data"
+DESCRIBER = "descriptors"  # the folder, within a model's, of the per-site model that it carries
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Displayed):
     """What `train` and `load_model` return.
 
     Attributes:
         states: One a member. A prediction is the mean of theirs.
         marks: A checksum of each row that it, or a model that it started from, was trained on.
         folder: Where it was loaded from or saved to.
+        describer: The per-site model that predicts the descriptors which this one reads.
     """
 
     record: Record
@@ -43,6 +48,7 @@ class Model:
     reach: Reach | None = None
     marks: NDArray[np.uint32] | None = None
     folder: Path | None = None
+    describer: "Model | None" = None
 
     @classmethod
     def load(cls, model: "StrPath | Self") -> Self:
@@ -60,7 +66,8 @@ class Model:
             raise InputError(
                 f"{folder} was trained with sabatier {record.version}, and may need that release. {error}"
             ) from error
-        return cls(record, learner, states, reach, marks, folder)
+        describer = cls.load(folder / DESCRIBER) if (folder / DESCRIBER / RECORD).is_file() else None
+        return cls(record, learner, states, reach, marks, folder, describer)
 
     def save(self, folder: StrPath) -> None:
         check_out(folder, is_model=True)
@@ -72,6 +79,9 @@ class Model:
         extras = {} if self.reach is None else {DOMAIN: self.reach.arrays}
         extras |= {} if self.marks is None else {ROWS: {"marks": self.marks}}
         write_files(folder, self.record, self.states, extras)
+        if self.describer:
+            (folder / DESCRIBER).mkdir()
+            self.describer.write_files(folder / DESCRIBER)
 
     @property
     def name(self) -> str:
@@ -109,12 +119,13 @@ class Model:
         """Whether it needs relaxed geometries, or None if its data did not say."""
         return self.record.data.relaxed
 
-    def predict(self, data: Data, *, progress: Progress | None = None) -> pd.DataFrame:
+    def predict(self, data: Data, *, progress: Progress | None = None) -> Predictions:
         """Return `id`, `prediction`, `low` and `high` (90 %), `in_domain` and, where it is not, the `reason`.
 
         A per-site model adds `site` and `element`, and one with several targets a row for each `target`.
         """
-        return pd.concat([table for _, table in self.predict_blocks(data, progress)], ignore_index=True)
+        tables = [table for _, table in self.predict_blocks(data, progress)]
+        return Predictions(pd.concat(tables, ignore_index=True))
 
     def predict_blocks(
         self, data: Data, progress: Progress | None = None
@@ -136,7 +147,7 @@ class Model:
         return read_examples(data, per_site=self.per_site)
 
     def features(self, examples: Examples) -> Any:
-        hidden = replace(examples.unlabelled(), targets=self.targets).unlabelled()
+        hidden = replace(self._described(examples).unlabelled(), targets=self.targets).unlabelled()
         if objection := self.learner.objection(hidden):
             raise InputError(f"{examples.source}: the model {self.name} {objection}. Give other data.")
         return self.learner.featurise(hidden)
@@ -152,9 +163,13 @@ class Model:
     def table(self, examples: Examples, features: Any) -> pd.DataFrame:
         """Do what `predict` does, for rows that are read and featurised."""
         predicted, kinds = self.members_on(features).mean(axis=0), examples.kinds
-        reasons = self._reasons(examples, kinds, features)
+        elements = self.learner.elements(examples)
+        reasons = self._reasons(examples, elements, features)
         inside = reasons == ""
-        widths = [t.intervals.half_widths(kinds, inside[:, i]) for i, t in enumerate(self.record.targets)]
+        widths = [
+            target.intervals.half_widths(kinds, inside[:, column], new_pairs(target, kinds, elements))
+            for column, target in enumerate(self.record.targets)
+        ]
         width = np.column_stack(widths)
         return point_names(examples, self.targets).assign(
             prediction=predicted.ravel(),
@@ -183,24 +198,23 @@ class Model:
     def __repr__(self) -> str:
         return model_card(self.record)
 
-    def _repr_html_(self) -> str:
-        return summary_table(self.record).to_html(header=False)
+    def _described(self, examples: Examples) -> Examples:
+        return with_predicted(examples, self.describer) if self.describer else examples
 
     def _features_of(self, data: Data) -> Iterable[Any]:
         return map(self.features, stream_examples(data, self.per_site))
 
-    def _reasons(self, examples: Examples, kinds: NDArray[np.str_], features: Any) -> NDArray[np.object_]:
+    def _reasons(self, examples: Examples, elements: Elements, features: Any) -> NDArray[np.object_]:
         """Return [point, target], empty in the domain. A plainer reason replaces a vaguer one."""
-        of_rows = np.full(len(examples), "", dtype=object)
-        if self.relaxed and examples.provenance.relaxed is False:
-            of_rows[:] = UNRELAXED
-        for row, doubt in self.learner.doubts(examples).items():
-            of_rows[row] = doubt
-        if (known := self.record.data.elements) is not None:
-            for row, elements in enumerate(self.learner.elements(examples) or ()):
-                if new := elements.difference(known):
-                    of_rows[row] = f"no catalyst in the training data has {listing(sorted(new))}"
-        of_points = np.repeat(of_rows, examples.point_counts)
+        data, kinds = self.record.data, examples.kinds
+        of_rows = {
+            **self.learner.outliers(self.states[0], features),
+            **unlike_geometries(data, examples),
+            **self.learner.doubts(self._described(examples)),
+            **new_elements(data, elements),
+        }
+        plain = np.array([of_rows.get(row, "") for row in range(len(examples))], dtype=object)
+        of_points = np.repeat(plain, examples.point_counts)
         if (distances := self.distances(features)) is not None:
             of_points[(of_points == "") & ~(distances <= 1)] = FAR
         reasons = np.repeat(of_points[:, None], len(self.targets), axis=1)

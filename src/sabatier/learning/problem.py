@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from sabatier.core.errors import InputError, suggest
 from sabatier.core.parallel import parallel_map, usable_workers
 from sabatier.core.toml_file import validate
+from sabatier.core.words import counted
+from sabatier.learning.acquaintance import Acquaintance
 from sabatier.learning.cautions import label_cautions
 from sabatier.learning.examples import Examples, Floats, Rows, points_of
 from sabatier.learning.groups import with_copies_together
@@ -77,8 +79,20 @@ class Problem:
             return True
         return data.provenance.relaxed
 
+    @cached_property
+    def acquaintance(self) -> Acquaintance | None:
+        """None where the data do not show the elements. To a per-site model, all rows have one adsorbate."""
+        data = self.examples
+        if (elements := self.learner.elements(data)) is None:
+            return None
+        return Acquaintance.of(elements, np.full(len(data), "") if data.per_site else data.kinds, self.groups)
+
     def points(self, rows: Rows) -> Rows:
         return points_of(rows, self.point_counts)
+
+    def labelled(self, rows: Rows, target: int) -> Rows:
+        """Return those of the rows that have some value of a target."""
+        return rows[self.examples.row_sums(~np.isnan(self.values[:, target]))[rows] > 0]
 
     def with_settings(self, changes: Mapping[str, Any]) -> "Problem":
         """The features are kept, so this is for the settings that tuning draws."""
@@ -133,12 +147,18 @@ def _usable(examples: Examples, kind: type[Learner[Any, Any]]) -> Examples:
     if examples.dos is not None and kind.objection(replace(examples.unlabelled(), dos=None, layout=None)):
         lacking["no DOS"] = ~examples.has_dos
     counts = {what: rows.sum() for what, rows in lacking.items()}
-    if notes := [f"{count:,} rows have {what}, and are left out." for what, count in counts.items() if count]:
+    notes = [
+        counted(count, f"row has {what}, and is left out.", f"rows have {what}, and are left out.")
+        for what, count in counts.items()
+        if count
+    ]
+    if notes:
         examples = examples[np.flatnonzero(~np.any(list(lacking.values()), axis=0))].noted(*notes)
     for target, count in zip(examples.targets, pd.DataFrame(examples.values).count(), strict=True):
         if count < FEWEST_LABELS or len(examples) < 4:
             raise InputError(
-                f"{examples.source} has {count} values of {target} in {len(examples)} usable rows. "
+                f"{examples.source} has {counted(count, 'value')} of {target} in "
+                f"{counted(len(examples), 'usable row')}. "
                 f"A model and its intervals need at least {FEWEST_LABELS}, in 4 rows."
             )
     return examples

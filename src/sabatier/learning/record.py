@@ -14,12 +14,14 @@ class Target(Strict):
 
     Attributes:
         errors: On groups that a fit did not see, with `baseline_mae` from the mean of the same kind.
+        strangers: For an adsorbate, the known elements with which it had hardly any label.
     """
 
     name: str
     reference: Reference
     errors: dict[str, int | float]
     intervals: Intervals
+    strangers: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
 
 class TrainingData(Strict):
@@ -28,6 +30,8 @@ class TrainingData(Strict):
     Attributes:
         elements: Those of the catalysts, or None where the data do not show them.
         relaxed: Whether the model needs relaxed geometries, or None if the data did not say.
+        surfaces_move: Whether relaxation moved the surfaces, so that one which has not moved is unrelaxed.
+        shapes: For a per-site model, whether it knows bulk crystals, slabs and so on. Empty for any.
     """
 
     name: str
@@ -37,6 +41,8 @@ class TrainingData(Strict):
     elements: tuple[str, ...] | None
     method: dict[str, str]
     relaxed: bool | None
+    surfaces_move: bool = False
+    shapes: tuple[str, ...] = ()
 
 
 class Record(Strict):

@@ -24,9 +24,12 @@ def scores(points: pd.DataFrame, column: str = "prediction") -> dict[str, float]
         "r_within": _correlation(within),
     }
     if column == "prediction" and "low" in points:
-        found["coverage"] = points["computed"].between(points["low"], points["high"]).mean()
-        found["half_width"] = ((points["high"] - points["low"]) / 2).mean()
+        is_covered = points["computed"].between(points["low"], points["high"])
+        found["coverage"] = is_covered.mean()
+        found["half_width"] = ((points["high"] - points["low"]) / 2).replace(np.inf, np.nan).mean()
         found["in_domain"] = points["in_domain"].mean()
+        if not points["in_domain"].all():
+            found["coverage_in_domain"] = is_covered[points["in_domain"]].mean()
     return {name: np.asarray(value).item() for name, value in found.items() if np.isfinite(value)}
 
 

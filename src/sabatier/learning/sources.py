@@ -38,6 +38,7 @@ Input = StrPath | Atoms | Iterable[Atoms] | pd.DataFrame
 EXAMPLES = Path(__file__).parents[1] / "data" / "dos-examples"  # data sets that a name alone finds
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 _STRUCTURE_FILES = (".cif", ".vasp", ".poscar", ".xyz", ".extxyz", ".traj")
+_ROW_NAMES = ("catalyst", "name")
 _SCALARS = (str, int, float, np.generic)
 _ATOMS_A_ROW = 20  # what a row without a structure counts for, in the size of a block
 
@@ -115,7 +116,7 @@ class Opened:
 
 def open_data(data: Input, targets: Sequence[str]) -> Opened:
     if isinstance(data, pd.DataFrame):
-        return Opened("The table", _labels(Source.of_table("The table", data), targets))
+        return Opened("The table", _table(Source.of_table("The table", data), targets))
     if not isinstance(data, str | os.PathLike):
         return Opened("The structures", frames=map(_given, [data] if isinstance(data, Atoms) else data))
     path = Path(data)
@@ -131,7 +132,7 @@ def open_data(data: Input, targets: Sequence[str]) -> Opened:
     ):
         return _folder(path if path.is_dir() else path.parent, targets)
     if path.suffix.lower() in _TABLES:
-        return Opened(str(path), _labels(Source.read(path), targets))
+        return Opened(str(path), _table(Source.read(path), targets))
     return Opened(str(path), frames=_named(path))
 
 
@@ -164,6 +165,16 @@ def _labels(source: Source, targets: Sequence[str]) -> pd.DataFrame:
     if (unnamed := (labels["id"] == "") & has_values).any():
         raise InputError(f"{source.name}, row {unnamed.idxmax()}: the id is empty. Give it one.")
     return labels[(labels["id"] != "") & ~is_summary(labels["id"].to_frame("catalyst"))]
+
+
+def _table(source: Source, targets: Sequence[str]) -> pd.DataFrame:
+    """Without ids, a column that gives each row a name of its own serves as them."""
+    labels = _labels(source, targets)
+    for title in () if "id" in labels else labels.columns:
+        names = labels[title].astype("str").fillna("")
+        if str(title).lower() in _ROW_NAMES and names.is_unique and names.ne("").all():
+            return labels.assign(id=names)
+    return labels
 
 
 def _loose_structures(folder: Path) -> Iterator[Atoms]:

@@ -11,6 +11,7 @@ from sabatier.learning.formulas.columns import matches
 
 FEW_GROUPS = 8  # with fewer, one group is too much for a member to do without
 MANY_GROUPS = 400  # with more, a quarter of them is enough to calibrate on
+VERY_MANY_GROUPS = 1200  # and here an eighth
 FEW_HELD_ROWS = 25
 WANTED_HELD_ROWS = 500
 MOST_GIVEN_FOLDS = 20
@@ -50,7 +51,10 @@ def plan(rows: Rows, groups: Rows, members: int, *, quick: bool, spare: bool, se
     # The mean of two members that both left a row out is nearly as good as the ensemble, which
     # one member is not: its errors would make the intervals too wide.
     paired = not apart and members > 1 and count >= MANY_GROUPS
-    blocks = 20 if paired else 5 if apart else int(np.clip(members * len(rows) // WANTED_HELD_ROWS, 5, 10))
+    if paired:
+        blocks = 40 if count >= VERY_MANY_GROUPS else 20
+    else:
+        blocks = 5 if apart else int(np.clip(members * len(rows) // WANTED_HELD_ROWS, 5, 10))
     blocks = min(blocks, count)
     used = min(blocks // 2 if spare else blocks, blocks if apart else members)
     block = places % blocks

@@ -22,7 +22,7 @@ from sabatier.learning.fits import packed
 from sabatier.learning.learner import State
 from sabatier.learning.record import Record
 
-FORMAT = 1
+FORMAT = 2  # Format 1 lacks some tests of the domain, and is read with none in their place.
 RECORD, CARD, DOMAIN, ROWS = "model.json", "README.md", "domain.safetensors", "rows.safetensors"
 SHIPPED = Path(__file__).parents[1] / "data" / "models"
 _AGAIN = "Copy the folder again, or train the model anew."
@@ -42,8 +42,8 @@ def find_model(model: StrPath) -> Path:
         return path.parent
     if (path / RECORD).is_file():
         return path
-    if str(model) in shipped_models():
-        return SHIPPED / path
+    if (name := str(model).lower()) in shipped_models():
+        return SHIPPED / name
     what = f"holds no {RECORD}" if path.exists() else "does not exist"
     others = f", or one of these names: {listing(shipped_models())}" if shipped_models() else ""
     raise InputError(f"The model {model} {what}. Give a folder that `sabatier train` wrote{others}.")
@@ -88,12 +88,12 @@ def read_folder(folder: Path) -> tuple[Record, tuple[State, ...], dict[str, Stat
     try:
         content = json.loads(path.read_bytes())
         stated = int(content.pop("format"))
-        checksums = dict(content.pop("checksums")) if stated == FORMAT else {}
+        checksums = dict(content.pop("checksums")) if 1 <= stated <= FORMAT else {}
     except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path} is damaged ({type(error).__name__}: {error}). {_AGAIN}") from error
-    if stated != FORMAT:
+    if not 1 <= stated <= FORMAT:
         cure = "Upgrade sabatier." if stated > FORMAT else _AGAIN
-        raise InputError(f"{path} has format {stated}, and this release reads {FORMAT}. {cure}")
+        raise InputError(f"{path} has format {stated}, and this release reads 1 to {FORMAT}. {cure}")
     record = validate(content, Record, f"{path} is damaged")
     if checksums.get(RECORD, _checksum(content)) != _checksum(content):
         raise InputError(f"{path} is damaged: its settings no longer match their checksum. {_AGAIN}")

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sabatier.core.errors import InputError
+from sabatier.core.words import counted
 from sabatier.learning.ensemble import Ensemble, checked, kind_means
 from sabatier.learning.examples import Rows
 from sabatier.learning.fits import Runner
@@ -72,9 +73,8 @@ class Folds:
     def _training_rows(self, fold: int) -> Rows:
         rows = np.flatnonzero(self.of_rows != fold)
         if len(rows) < 3:
-            raise InputError(
-                f"Without fold {fold}, {len(rows)} rows are left to train on. Split more evenly."
-            )
+            left = counted(len(rows), "row is", "rows are")
+            raise InputError(f"Without fold {fold}, {left} left to train on. Split more evenly.")
         return rows
 
     def _tested(self, fold: int, trained: Rows, model: Model) -> pd.DataFrame:

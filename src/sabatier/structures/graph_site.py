@@ -34,7 +34,9 @@ POSE = {
     "inner stretch": 0.01,
     **{f"{atoms} at {length} Å": 0.5 for atoms in ("hydrogen", "others") for length in _CONTACTS},
 }
-MEASURES = COUNTS | LATTICE | POSE
+DISTORTION = {"like bonds": 0.005, "spread of bonds": 0.005}
+# New measures go last, since a stored model reads as many as it was trained on.
+MEASURES = COUNTS | LATTICE | POSE | DISTORTION
 _LOOSE = 99.0  # the stretch of an atom that binds to nothing
 
 
@@ -58,7 +60,8 @@ class Surroundings:
 def surroundings(structures: Sequence[Atoms]) -> Surroundings:
     """Several copies of an adsorbate in one cell give the mean of their surroundings."""
     walk = _Walk(Adsorbed(structures))
-    graph, shells, measures = walk.graph, walk.shells(), walk.counts() | walk.lattice() | walk.pose()
+    graph, shells = walk.graph, walk.shells()
+    measures = walk.counts() | walk.lattice() | walk.pose() | walk.distortion()
     entries, slots = np.unique(graph.owners * 256 + graph.numbers, return_inverse=True)
     amounts = [
         np.bincount(slots[atoms], weights, len(entries)) for atoms, weights in map(shells.__getitem__, SHELLS)
@@ -156,6 +159,16 @@ class _Walk:
             "strain beside": graph.mean(self.anchor, near.weights * self.beside, strain, 1),
             "strain below": graph.mean(self.anchor, near.weights * self.below, strain, 1),
             "buckling": graph.mean(self.anchor, near.weights * self.beside, self.dip, 0),
+        }
+
+    def distortion(self) -> dict[str, Floats]:
+        """A layered alloy is tetragonal: its bonds between like atoms are longer or shorter than the rest."""
+        graph, far, anchor = self.graph, self.far, self.anchor[self.middles]
+        excess = far.lengths / graph.mean(anchor, far.weights, far.lengths, 2.7)[graph.owners[anchor]] - 1
+        is_like = graph.numbers[far.first] == graph.numbers[far.second]
+        return {
+            "like bonds": graph.mean(anchor, far.weights * is_like, excess, 0),
+            "spread of bonds": np.sqrt(graph.mean(anchor, far.weights, excess**2, 0) + 1e-4),
         }
 
     def pose(self) -> dict[str, Floats]:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.json_text import to_json
 from sabatier.core.parallel import Progress
+from sabatier.core.words import counted
 from sabatier.io.csv_output import write_csv
 from sabatier.learning.examples import Rows
 from sabatier.learning.fits import Runner, work_folder
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
+class Evaluation(Displayed):
     """Errors on rows that nothing was fitted or chosen on.
 
     Attributes:
@@ -82,6 +84,7 @@ class Evaluation:
         }
         model = self.models[0]
         return {
+            "format": 1,
             "model": model.name,
             "baseline": self.baseline,
             "split": self.split,
@@ -116,9 +119,6 @@ class Evaluation:
     def __repr__(self) -> str:
         return self.scores.to_string(index=False, float_format="{:.3f}".format, na_rep="")
 
-    def _repr_html_(self) -> str:
-        return self.scores.to_html(index=False, float_format="{:.3f}".format, na_rep="")
-
 
 def evaluate(
     data: Data,
@@ -134,6 +134,7 @@ def evaluate(
     members: int | None = None,
     tune: bool | int = False,
     start: StrPath | Model | None = None,
+    descriptors_from: StrPath | Model | None = None,
     intervals: bool = True,
     learning_curve: bool | Sequence[int] = False,
     out: StrPath | None = None,
@@ -157,7 +158,10 @@ def evaluate(
         from sabatier.report.plot import checked_formats
 
         figures = checked_formats(figures)
-    recipe = Recipe.of(labelled(data, target), model, preset, settings, members, seed, tune, start, workers)
+    examples = labelled(data, target)
+    recipe = Recipe.of(
+        examples, model, preset, settings, members, seed, tune, start, workers, descriptors_from
+    )
     problem = recipe.problem
     units = np.arange(len(problem.groups)) if split == "random" else problem.groups
     parts = _folds(recipe, assign_folds(problem.examples, split, folds, seed), only_folds, units)
@@ -200,6 +204,7 @@ def _cautions(folds: Folds) -> Iterable[str]:
     if (pd.Series(folds.of_rows).groupby(problem.groups).nunique() > 1).any():
         yield "This split puts rows of one group on both sides, so errors on new materials will be larger."
     if count := np.sum(~folds.is_testable & (folds.of_rows != UNTESTED)):
-        yield f"{count:,} rows are not tested, since the model to start from has seen them or their group."
+        untested = counted(int(count), "row is", "rows are")
+        yield f"{untested} not tested, being of groups that the model to start from has seen."
     if problem.needs_relaxed:
         yield "The structures are relaxed ones, which a screen without DFT does not have."

@@ -5,17 +5,20 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 import pandas as pd
 
 from sabatier.core.errors import InputError
-from sabatier.core.files import StrPath
+from sabatier.core.files import StrPath, writing_to
 from sabatier.core.parallel import Progress
+from sabatier.core.scratch import scratch_folder
+from sabatier.electronic import Dos
 from sabatier.io.csv_output import write_csv
+from sabatier.learning.dos.site import site_examples, without_sites
 from sabatier.learning.examples import Examples
 from sabatier.learning.model import Model
+from sabatier.learning.predictions import Predictions
 from sabatier.learning.reading import Data
 
 _COLUMNS = {"prediction": "predicted", "low": "low", "high": "high", "in_domain": "in_domain"}
@@ -25,13 +28,14 @@ _OURS = re.compile(rb"\Aid,(site,element,)?(target,)?prediction,low,high,in_doma
 
 def predict(
     model: StrPath | Model,
-    data: Data,
+    data: Data | Dos,
     *,
     sites: Sequence[int] | None = None,
-    adsorbates: Sequence[str] | None = None,
+    adsorbates: str | Sequence[str] | None = None,
+    fermi_level: float | None = None,
     out: StrPath | None = None,
     progress: Progress | None = None,
-) -> pd.DataFrame:
+) -> Predictions:
     """Return what `Model.predict` does, and write it to `out`.
 
     A `.csv` file gets the table. An `.extxyz` file gets the structures, with TARGET_predicted, TARGET_low,
@@ -39,12 +43,10 @@ def predict(
     With `sites`, `data` is a DFT run, whose DOS at those atoms is read for each of `adsorbates`.
     """
     model = Model.load(model)
-    if sites is not None:
-        from sabatier.learning.dos.site import site_examples
-
-        data = site_examples(data, sites, adsorbates or model.adsorbates or [""])  # type: ignore[arg-type]
-    elif adsorbates:
-        raise InputError("--adsorbate is for a DOS model and a DFT run. Name the site's atoms with --sites.")
+    if sites is None:
+        data = without_sites(model.learner, data, adsorbates, fermi_level)
+    else:
+        data = site_examples(data, sites, adsorbates or model.adsorbates, fermi_level)
     if out is None:
         return model.predict(data, progress=progress)
     path = Path(out)
@@ -61,7 +63,7 @@ def predict(
             for examples, table in model.predict_blocks(data, progress):
                 _write_structures(file, model, examples, table)
                 tables.append(table)
-        return pd.concat(tables, ignore_index=True)
+        return Predictions(pd.concat(tables, ignore_index=True))
 
 
 def _write_structures(file: IO[str], model: Model, examples: Examples, table: pd.DataFrame) -> None:
@@ -91,7 +93,7 @@ def _write_structures(file: IO[str], model: Model, examples: Examples, table: pd
 @contextmanager
 def _output_file(path: Path, data: Data) -> Iterator[Path]:
     """Yield a file that takes the place of `path` if the block succeeds."""
-    try:
+    with writing_to(path):
         if path.exists():
             if isinstance(data, str | Path) and Path(data).resolve() == path.resolve():
                 raise InputError(f"{path} is the input, so it will not be replaced. Choose another --out.")
@@ -102,12 +104,7 @@ def _output_file(path: Path, data: Data) -> Iterator[Path]:
                     f"{path} was not written by `sabatier predict`, so it will not be replaced. "
                     "Move it, or choose another --out."
                 )
-        nearest = next(folder for folder in path.resolve().parents if folder.exists())
-        with TemporaryDirectory(prefix=".sabatier-", dir=nearest) as scratch:
-            yield Path(scratch, path.name)
+        with scratch_folder(path.parent) as scratch:
+            yield scratch / path.name
             path.parent.mkdir(parents=True, exist_ok=True)
-            Path(scratch, path.name).replace(path)
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot write it ({error.strerror or error}). Choose another --out."
-        ) from error
+            (scratch / path.name).replace(path)

@@ -105,8 +105,8 @@ class Predictor(Candidates):
             )
         if loaded.relaxed and not opened.provenance.relaxed:
             raise InputError(
-                f"The model {predictor.name} needs relaxed structures, and those in {folder} are not. Use "
-                "one that was trained on starting structures, such as alloys."
+                f"The model {predictor.name} needs relaxed structures, and those in {folder} are not. Train "
+                "it with --model graph --preset screening, which reads no bond lengths, or use alloys."
             )
         if predictor.sites.empty:
             raise InputError(f"{folder} holds no adsorbate. Build it with --reaction or --adsorbates.")

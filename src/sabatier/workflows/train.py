@@ -17,10 +17,13 @@ from sabatier.learning.model import Model
 from sabatier.learning.models import default_model
 from sabatier.learning.problem import Problem, pose
 from sabatier.learning.reading import Data, Targets
+from sabatier.learning.site_descriptors import to_train_on
 from sabatier.learning.store import check_out
 from sabatier.workflows.training_data import labelled, stated
 
 __all__ = ["Model", "load_model", "train"]
+
+MOST_MEMBERS = 100
 
 
 def train(
@@ -34,6 +37,7 @@ def train(
     members: int | None = None,
     tune: bool | int = False,
     start: StrPath | Model | None = None,
+    descriptors_from: StrPath | Model | None = None,
     reference: str | None = None,
     method: Mapping[str, str] | None = None,
     relaxed: bool | None = None,
@@ -53,6 +57,7 @@ def train(
         members: The size of the ensemble.
         tune: Search for better settings first. A number is that of the trials.
         start: A model to fine-tune.
+        descriptors_from: A per-site model that predicts the sites' descriptors. The new model carries it.
         reference: What the energies are measured against, such as "electronic H2 H2O".
         method: The DFT settings, such as {"functional": "PBE"}.
         relaxed: Whether the structures are relaxed ones. Like the last two, it replaces what `data` says.
@@ -61,12 +66,15 @@ def train(
     """
     check_out(out, is_model=True, inputs=(data, start.folder if isinstance(start, Model) else start))
     examples = stated(labelled(data, target), reference, method, relaxed)
-    recipe = Recipe.of(examples, model, preset, settings, members, seed, tune, start, workers)
+    recipe = Recipe.of(
+        examples, model, preset, settings, members, seed, tune, start, workers, descriptors_from
+    )
     folder = None if out is None else Path(out)
     with work_folder(folder) as work:
         runner = Runner(work, workers, progress)
         ensemble = recipe.ensemble(runner, np.arange(len(recipe.problem.examples)))
         trained = ensemble.model(runner.states(ensemble.problem, ensemble.fits))
+        trained = replace(trained, describer=recipe.describer)
         if folder:
             trained.save(folder)
     return replace(trained, folder=folder)
@@ -87,6 +95,14 @@ class Recipe:
     tune: bool | int
     start: Model | None
     fixed: frozenset[str]  # the settings that tuning must leave alone
+    describer: Model | None = None
+
+    def __post_init__(self) -> None:
+        if self.describer and not getattr(self.problem.learner.settings, "columns", ()):
+            raise InputError(
+                f"The model {self.problem.name} reads no descriptors. Choose --model binding-cgcnn, "
+                "dopant-kernel or linear, or drop --descriptors-from."
+            )
 
     @classmethod
     def of(
@@ -100,17 +116,23 @@ class Recipe:
         tune: bool | int,
         start: StrPath | Model | None,
         workers: int | None,
+        descriptors_from: StrPath | Model | None = None,
     ) -> "Recipe":
         for option, value, least in (("members", members, 1), ("seed", seed, 0), ("trials", tune, 0)):
             if value is not None and value < least:
                 raise InputError(f"--{option} cannot be {value}. Give at least {least}.")
-        if start is None:
+        if members is not None and members > MOST_MEMBERS:
+            raise InputError(f"--members cannot be {members:,}. Give at most {MOST_MEMBERS}.")
+        parent = None if start is None else load_model(start)
+        describer = load_model(descriptors_from) if descriptors_from else parent and parent.describer
+        examples = to_train_on(examples, describer) if describer else examples
+        if parent is None:
             name, notes = (model, []) if model else default_model(examples)
             problem = pose(examples.noted(*notes), name, preset, settings, workers=workers)
-            return cls(problem, members, seed, tune, None, frozenset(settings or ()))
-        parent = load_model(start)
+            return cls(problem, members, seed, tune, None, frozenset(settings or ()), describer)
         _check_parent(parent, examples, model, tune)
-        problem = pose(examples, parent.name, preset, settings, parent.record.settings, workers)
+        inherited = parent.learner.settings.model_dump(mode="json")  # also those newer than its folder
+        problem = pose(examples, parent.name, preset, settings, inherited, workers)
         try:
             problem.learner.predict(parent.states[0], problem.features[np.arange(1)])
         except (RuntimeError, ValueError, KeyError) as error:
@@ -119,7 +141,13 @@ class Recipe:
                 "training, such as epochs and learning_rate."
             ) from error
         return cls(
-            problem, len(parent.states) if members is None else members, seed, False, parent, frozenset()
+            problem,
+            len(parent.states) if members is None else members,
+            seed,
+            False,
+            parent,
+            frozenset(),
+            describer,
         )
 
     def ensemble(self, runner: Runner, rows: Rows, intervals: bool = True) -> Ensemble:

@@ -10,12 +10,13 @@ from sabatier.core.errors import InputError
 from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.learner import Arrays
 from sabatier.structures.covered import ADSORBATE_TAG
-from sabatier.structures.graph_site import LATTICE, MEASURES, POSE, SHELLS, surroundings
+from sabatier.structures.graph_site import DISTORTION, LATTICE, MEASURES, POSE, SHELLS, surroundings
 
 PROPERTIES = (
     *("mendeleev_number", "melting_point", "column", "row", "covalent_radius", "electronegativity"),
     *("d_valence", "p_valence", "d_unfilled", "valence", "magnetic_moment", "s_valence"),
 )
+BOND_MEASURES = LATTICE | DISTORTION
 _BISMUTH = 83
 _ATOMS_AT_ONCE = 2000  # which keeps the edges in the processor's cache
 WIDEST = 4.0  # spreads from the training mean, beyond which a measure counts no more
@@ -69,9 +70,9 @@ def scaling_of(features: Arrays, *, lattice: bool, pose: bool) -> Floats:
     measures = features.named["measures"].astype(float)
     for bonds in (measure(features, "distance"), measure(features, "stretch")):
         pose = pose and bool(np.mean(np.abs(bonds - np.median(bonds)) < _RULED_WITHIN) < _RULED_SHARE)
-    read = [(lattice or name not in LATTICE) and (pose or name not in POSE) for name in MEASURES]
+    read = [(lattice or name not in BOND_MEASURES) and (pose or name not in POSE) for name in MEASURES]
     return np.array([measures.mean(axis=0), read / (measures.std(axis=0) + list(MEASURES.values()))])
 
 
 def scaled(measures: NDArray[np.float32], scaling: Floats) -> Floats:
-    return np.asarray(((measures - scaling[0]) * scaling[1]).clip(-WIDEST, WIDEST))
+    return np.asarray(((measures[:, : scaling.shape[1]] - scaling[0]) * scaling[1]).clip(-WIDEST, WIDEST))

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
 from sabatier.learning.examples import Floats
-from sabatier.learning.graph.inputs import PROPERTIES, properties, scaled
+from sabatier.learning.graph.fallback import blended, fit_fallback
+from sabatier.learning.graph.inputs import BOND_MEASURES, PROPERTIES, properties, scaled
 from sabatier.learning.graph.process import Process
 from sabatier.learning.learner import Arrays, Fitting, State
 from sabatier.learning.networks.learner import reproducible
-from sabatier.structures.graph_site import LATTICE, MEASURES, SHELLS
+from sabatier.structures.graph_site import MEASURES, SHELLS
 
 MOST_ROWS = 8000  # in one process, which then needs about 3 GB
 _NAMED = [SHELLS.index("anchor"), SHELLS.index("site")]  # where an element counts beyond its properties
@@ -21,6 +22,7 @@ _NAMED = [SHELLS.index("anchor"), SHELLS.index("site")]  # where an element coun
 _WEIGHT, _NAME_WEIGHT = 0.09, 8.0
 _SHELL_WEIGHTS = np.array([1, 0.7, 0.7, 1.5, 0.7, 0.5, 0.5, 0.4, 0.4, 0.3, 0.3, 0.4])
 _FEW_METALS = 6
+_TREES = "fallback."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +35,19 @@ class Layer:
     scaling: Floats
     elements: NDArray[np.int64]
     processes: list[Process]
+    fallback: State
 
     @classmethod
     def all_of(cls, state: State) -> list[Self]:
         prefixes = [f"layer{depth}." for depth in range(sum(name.endswith(".elements") for name in state))]
         targets = range(sum(name.startswith("layer0.") and name.endswith(".middle") for name in state))
         return [
-            cls(state[p + "scaling"], state[p + "elements"], [Process.of(state, f"{p}{t}.") for t in targets])
+            cls(
+                state[p + "scaling"],
+                state[p + "elements"],
+                [Process.of(state, f"{p}{t}.") for t in targets],
+                {name.removeprefix(p + _TREES): state[name] for name in state if name.startswith(p + _TREES)},
+            )
             for p in prefixes
         ]
 
@@ -47,12 +55,13 @@ class Layer:
         state: State = {f"layer{depth}.scaling": self.scaling, f"layer{depth}.elements": self.elements}
         for target, process in enumerate(self.processes):
             state |= process.state(f"layer{depth}.{target}.")
-        return state
+        return state | {f"layer{depth}.{_TREES}{name}": array for name, array in self.fallback.items()}
 
     def predict(self, features: Arrays, earlier: Floats) -> Floats:
         x = _inputs(features, self.scaling, self.elements, earlier)
         with reproducible(0):
-            return earlier + np.column_stack([process.predict(x) for process in self.processes])
+            errors = np.column_stack([process.predict(x) for process in self.processes])
+        return earlier + blended(self.fallback, x, features, self.elements, errors)
 
     def embed(self, features: Arrays, earlier: Floats) -> Floats:
         return self.processes[0].embed(_inputs(features, self.scaling, self.elements, earlier))
@@ -61,13 +70,14 @@ class Layer:
     def fit(cls, features: Arrays, fitting: Fitting, scaling: Floats, earlier: Floats, steps: int) -> Self:
         elements = np.setdiff1d(features.named["elements"], 0)
         x, processes = _inputs(features, scaling, elements, earlier), []
-        prior, steps = _prior(x, len(elements)), math.ceil(steps * fitting.effort)
+        metals = _metals(features)
+        prior, steps = _prior(x, len(elements), metals), math.ceil(steps * fitting.effort)
         with reproducible(fitting.seed):
             for errors in (fitting.values - earlier).T:
                 labelled = ~np.isnan(errors)
                 processes.append(Process.fit(x[labelled], errors[labelled], *prior, steps))
                 fitting.advance(len(processes) / earlier.shape[1])
-        return cls(scaling, elements, processes)
+        return cls(scaling, elements, processes, fit_fallback(x, fitting.values - earlier, metals, fitting))
 
 
 def _inputs(features: Arrays, scaling: Floats, known: NDArray[np.int64], earlier: Floats) -> Floats:
@@ -77,14 +87,19 @@ def _inputs(features: Arrays, scaling: Floats, known: NDArray[np.int64], earlier
     return np.hstack([*(part.reshape(len(part), -1) for part in pooled), measures, earlier])
 
 
-def _prior(x: Floats, elements: int) -> tuple[Floats, Floats]:
+def _metals(features: Arrays) -> int:
+    """Count the elements to which some adsorbate binds."""
+    elements, at_site = features.named["elements"], features.named["amounts"][:, :, SHELLS.index("site")]
+    return int(np.count_nonzero(np.bincount(elements.ravel(), at_site.ravel()) > 0.5))
+
+
+def _prior(x: Floats, elements: int, metals: int) -> tuple[Floats, Floats]:
     """Return the likeliest weights, and which change together: those of one shell, and of one property."""
     shells, kinds = len(SHELLS), len(PROPERTIES)
     pooled, named, measures, earlier = np.split(
         x, np.cumsum([shells * kinds, len(_NAMED) * elements, len(MEASURES)]), axis=1
     )
     # Any property tells a few metals apart, so it takes many before a trend deserves belief.
-    metals = np.count_nonzero(named[:, -elements:].sum(axis=0) > 0.5)
     belief = metals / (metals + _FEW_METALS)
     spreads = np.sqrt(pooled.var(axis=0).reshape(shells, kinds).mean(axis=1))
     of_shells = (
@@ -93,7 +108,7 @@ def _prior(x: Floats, elements: int) -> tuple[Floats, Floats]:
     weights = [
         np.repeat(of_shells, kinds),
         np.full(named.shape[1], _NAME_WEIGHT),
-        np.where([name in LATTICE for name in MEASURES], belief, 1),
+        np.where([name in BOND_MEASURES for name in MEASURES], belief, 1),
         3 / (earlier.std(axis=0) + 0.1),
     ]
     related = block_diag(

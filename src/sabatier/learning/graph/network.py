@@ -6,7 +6,8 @@ from torch.nn import functional
 
 from sabatier.learning.graph.inputs import PROPERTIES, WIDEST, properties
 from sabatier.learning.networks.learner import Network
-from sabatier.structures.graph_site import MEASURES, SHELLS
+from sabatier.learning.networks.precision import mixed_precision
+from sabatier.structures.graph_site import SHELLS
 
 _OWN_RATE = 2.0  # An element's own vector learns this much faster than the other weights.
 _WIDEST_SHELL = SHELLS.index("second neighbours")
@@ -30,15 +31,15 @@ class SiteNetwork(Network):
     properties: Tensor
     scaling: Tensor
 
-    def __init__(self, targets: int, element_width: int, width: int, blocks: int) -> None:
+    def __init__(self, targets: int, measures: int, element_width: int, width: int, blocks: int) -> None:
         super().__init__()
         self.register_buffer("properties", torch.tensor(properties(), dtype=torch.float32), persistent=False)
-        self.register_buffer("scaling", torch.zeros(2, len(MEASURES), dtype=torch.float64))
+        self.register_buffer("scaling", torch.zeros(2, measures, dtype=torch.float64))
         # From zero, so that an element departs from what its properties say only as far as data demand.
         self.own = nn.Parameter(torch.zeros(len(self.properties), element_width))
         self.typical = nn.Linear(len(PROPERTIES), element_width)
         self.contrast = nn.Linear(element_width, element_width, bias=False)
-        inputs = (len(SHELLS) + 1) * element_width + len(MEASURES)
+        inputs = (len(SHELLS) + 1) * element_width + measures
         self.value, self.gate = nn.Linear(inputs, width), nn.Linear(inputs, width)
         self.blocks = nn.Sequential(*(Block(width) for _ in range(blocks)))
         self.head = nn.Linear(width, targets)
@@ -53,14 +54,10 @@ class SiteNetwork(Network):
         # How unlike the alloy's elements are, which sets its strain and its charge transfer.
         shares, traits = functional.normalize(shells[:, _WIDEST_SHELL], p=1), self.contrast(vectors)
         variance = shares @ traits.square() - (shares @ traits).square()
-        measures = ((measures - self.scaling[0]) * self.scaling[1]).clip(-WIDEST, WIDEST)
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.training and _has_bfloat16()):
+        center, gain = self.scaling
+        measures = ((measures[:, : len(center)] - center) * gain).clip(-WIDEST, WIDEST)
+        with mixed_precision(self):
             pooled = (shells @ vectors).flatten(1)
             x = torch.cat([pooled, (2 * variance).to(pooled.dtype), measures.to(pooled.dtype)], dim=1)
             embedded: Tensor = self.blocks(self.value(x) * (1 + self.gate(x)))
         return embedded.float()
-
-
-def _has_bfloat16() -> bool:
-    """Without the instructions for it, half precision is many times slower than single."""
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())

@@ -4,7 +4,7 @@ The kernel is a smooth and a rough Matérn term on one set of weights, and a lin
 carries trends to elements that training lacked.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from sabatier.learning.examples import Floats
-from sabatier.learning.learner import State
+from sabatier.learning.learner import Stored
 
 _SAMPLE = 400  # rows in each step of the search
 _RATE = 0.15
@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
-class Process:
+class Process(Stored):
     """A fitted process, in the target's unit.
 
     Attributes:
@@ -42,13 +42,6 @@ class Process:
     amounts: Floats
     slopes: Floats
     constants: Floats
-
-    @classmethod
-    def of(cls, state: State, prefix: str) -> Self:
-        return cls(*(state[prefix + part.name] for part in fields(cls)))
-
-    def state(self, prefix: str) -> State:
-        return {prefix + name: array for name, array in vars(self).items()}
 
     def embed(self, x: Floats) -> Floats:
         return (x - self.middle) * self.weights

@@ -1,8 +1,8 @@
 """The default for structures: fixed message passing onto the adsorbate, and then a network or a process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import torch
@@ -13,13 +13,16 @@ from sabatier.learning.examples import Examples, Floats, Rows
 from sabatier.learning.graph.inputs import measure, scaling_of, site_features
 from sabatier.learning.graph.layers import MOST_ROWS, Layer
 from sabatier.learning.graph.network import SiteNetwork
+from sabatier.learning.graph.strain import Strain
 from sabatier.learning.learner import Arrays, Fitting, State
-from sabatier.learning.networks.learner import Network, NetworkLearner
+from sabatier.learning.networks.learner import WEIGHTS, Network, NetworkLearner
 from sabatier.learning.networks.training import Training
+from sabatier.structures.graph_site import MEASURES
 
 if TYPE_CHECKING:
     from optuna import Trial
 
+_STRAIN = "strain."
 _MANY_ROWS = 12_000
 _LOOSE_MARGIN = 0.2  # times the covalent radii, past the loosest bond in training
 _FAR = 1e3  # in the embedding, for each covalent distance past that
@@ -49,6 +52,12 @@ class Settings(Training):
 
 class Graph(NetworkLearner[Settings, Arrays]):
     settings_type = Settings
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"screening": {"lattice": False, "pose": False}}
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        # Without lengths, it reads only which atoms neighbour which, and a relaxation keeps that.
+        self.reads_geometry = settings.lattice or settings.pose
 
     @classmethod
     def objection(cls, examples: Examples) -> str | None:
@@ -78,13 +87,14 @@ class Graph(NetworkLearner[Settings, Arrays]):
     def fit(self, features: Arrays, fitting: Fitting) -> State:
         start = fitting.start or {}
         loosest = np.maximum(measure(features, "least stretch").max(keepdims=True), start.get("loosest", 0))
+        limits = {"loosest": loosest} | Strain.fit(features).state(_STRAIN)
         if len(features) > self.settings.few_rows:
             # So many rows outweigh what a parent's processes knew, so only its network is carried on.
             tuned = replace(fitting, start=start if "center" in start else None)
-            return super().fit(features, tuned) | {"loosest": loosest}
+            return super().fit(features, tuned) | limits
         earlier = self.predict(start, features) if start else np.zeros_like(fitting.values)
         layer = Layer.fit(features, fitting, self._scaling(features), earlier, self.settings.steps)
-        return start | layer.state(len(Layer.all_of(start))) | {"loosest": loosest}
+        return start | layer.state(len(Layer.all_of(start))) | limits
 
     def predict(self, state: State, features: Arrays) -> Floats:
         return self._through(state, features, Layer.all_of(state))
@@ -99,8 +109,15 @@ class Graph(NetworkLearner[Settings, Arrays]):
         excess = measure(features, "least stretch") - state["loosest"] - _LOOSE_MARGIN
         return np.column_stack([embedded, _FAR * excess.clip(0)])
 
-    def network(self, targets: int) -> Network:
-        return SiteNetwork(targets, self.settings.element_width, self.settings.width, self.settings.blocks)
+    def outliers(self, state: State, features: Arrays) -> Mapping[int, str]:
+        return Strain.of(state, _STRAIN).reasons(features) if f"{_STRAIN}limits" in state else {}
+
+    def network(self, targets: int, measures: int = len(MEASURES)) -> Network:
+        settings = self.settings
+        return SiteNetwork(targets, measures, settings.element_width, settings.width, settings.blocks)
+
+    def network_for(self, state: State) -> Network:
+        return self.network(len(state["center"]), state[f"{WEIGHTS}scaling"].shape[1])
 
     def prepare(self, network: Network, features: Arrays) -> None:
         network.get_buffer("scaling").copy_(torch.from_numpy(self._scaling(features)))

@@ -81,8 +81,12 @@ class NetworkLearner(Learner[T, F]):
     def embed(self, state: State, features: F) -> Floats:
         return self._outputs(state, features, "embed")
 
+    def network_for(self, state: State) -> Network:
+        """Return the layers that a state's weights fit."""
+        return self.network(len(state["center"]))
+
     def restored(self, state: State) -> Network:
-        network = self.network(len(state["center"]))
+        network = self.network_for(state)
         weights = {name.removeprefix(WEIGHTS): a for name, a in state.items() if name.startswith(WEIGHTS)}
         network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         return network.eval()

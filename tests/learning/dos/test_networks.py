@@ -1,5 +1,6 @@
 """The two published networks."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from sabatier.collection.site_curves import ORBITALS, adsorbate_curves
 from sabatier.io.dos.archive import ARCHIVE, write_archive
 from sabatier.learning.dos.images import approach_images, with_images
 from sabatier.learning.dos.reading import resampling
+from sabatier.learning.models import dosnet
 from sabatier.learning.networks.dos import same_pool
 from sabatier.learning.problem import pose
 from sabatier.workflows.build import build_single_atom
@@ -60,7 +62,8 @@ def test_the_orbital_network_has_the_published_layout():
 
 
 @pytest.mark.parametrize("training", [True, False])
-def test_dosnet_gives_what_a_plain_transcription_with_the_same_weights_does(training):
+def test_dosnet_gives_what_a_plain_transcription_with_the_same_weights_does(training, monkeypatch):
+    monkeypatch.setattr(dosnet, "mixed_precision", nullcontext)
     problem, rows = pose(TRAINING, "dosnet", "published"), np.arange(6)
     ours, plain, curves = problem.learner.network(1), PlainDosnet(), problem.features
     for name in ("site", "adsorbate"):

@@ -8,6 +8,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from sabatier.io.dataset import Densities
 from sabatier.learning.dos.curves import Curves
 from sabatier.learning.dos.doubts import dos_doubts
 from sabatier.learning.examples import Examples, Rows
@@ -22,6 +23,7 @@ from sabatier.learning.networks.dos import (
 )
 from sabatier.learning.networks.masking import Masked
 from sabatier.learning.networks.patches import Trace
+from sabatier.learning.networks.precision import mixed_precision
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 POOLS, POOL_STRIDE = (4, 25, 200), 4
 # From each of the published 60 epochs on, the share of the first learning rate.
 SCHEDULE = {55: 0.01, 45: 0.05, 35: 0.1, 15: 0.5, 0: 1.0}
+_KEPT_ATOMS = 4000  # up to which training resamples each atom only once; they then take 220 MB
 
 
 class Settings(CurveSettings):
@@ -79,10 +82,12 @@ class Featuriser(nn.Module):
 
     def forward(self, curves: Tensor, which: Tensor) -> Tensor:
         """Run each distinct atom once, and return the features of the atoms `which`, side by side."""
-        values = self.first(self.scaled(curves))
+        with mixed_precision(self):
+            values = self.first(self.scaled(curves)).float()
         values = self._normalised(values, which) if self.norm.training else self.norm(values)
-        features: Tensor = self.rest(values)[which].flatten(1)
-        return features
+        with mixed_precision(self):
+            features: Tensor = self.rest(values).float()
+        return features[which].flatten(1)
 
     def _normalised(self, values: Tensor, which: Tensor) -> Tensor:
         """Do the batch norm with each atom counted as often as the batch holds it."""
@@ -134,6 +139,7 @@ class Dosnet(CurveLearner[Settings]):
     most_adsorbate_atoms = 1
     pools = len(POOLS)
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {"published": {"slots": 3}}
+    _kept: tuple[Densities, Tensor] | None = None
 
     @classmethod
     def suited(cls, examples: Examples) -> dict[str, Any]:
@@ -171,5 +177,10 @@ class Dosnet(CurveLearner[Settings]):
         atoms = features.atoms[rows, 0, : self.settings.slots]
         atoms = np.pad(atoms, ((0, 0), (0, self.settings.slots - atoms.shape[1])))
         used, slots = np.unique(atoms, return_inverse=True)
-        curves = self.inputs(features, features.table[used])
+        if random is not None and len(features.table) <= _KEPT_ATOMS:
+            if self._kept is None or self._kept[0] is not features.table:
+                self._kept = features.table, self.inputs(features, features.table)
+            curves = self._kept[1][used]
+        else:
+            curves = self.inputs(features, features.table[used])
         return curves, torch.from_numpy(slots.reshape(atoms.shape)), *self.adsorbate_batch(features, rows)

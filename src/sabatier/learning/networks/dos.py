@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
+from torch.nn import functional
 
 from sabatier.learning.dos.curves import Curves, read_curves
 from sabatier.learning.dos.learner import DosLearner
@@ -171,11 +172,20 @@ def spread_of(curves: Tensor) -> Tensor:
     return torch.where(spread > 1e-6, spread, 1.0)
 
 
+class Convolution(nn.Conv1d):
+    """Keeps the channels last in memory, which only two-dimensional ones can, and is then far faster."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        image = input[:, :, None].contiguous(memory_format=torch.channels_last)
+        stride, padding = (1, *self.stride), (0, int(self.padding[0]))
+        return functional.conv2d(image, self.weight[:, :, None], self.bias, stride, padding)[:, :, 0]
+
+
 def same_convolution(length: int, inputs: int, filters: int, kernel: int, stride: int) -> list[nn.Module]:
     """Return a convolution and its ReLU, with Keras's "same" padding: any odd point goes to the right."""
     padding = _padding(length, kernel, stride)
     extra = [nn.ConstantPad1d((0, 1), 0.0)] if padding % 2 else []
-    return [*extra, nn.Conv1d(inputs, filters, kernel, stride, padding // 2), nn.ReLU()]
+    return [*extra, Convolution(inputs, filters, kernel, stride, padding // 2), nn.ReLU()]
 
 
 def same_pool(length: int, window: int, stride: int) -> nn.AvgPool1d:

@@ -1,8 +1,8 @@
 """The errors of the DOS models, and the experiments of their two papers.
 
 python -m benchmarks.dos_models shared
-python -m benchmarks.dos_models alloys|networks|metals|curve|adsorbates ALLOYS
-python -m benchmarks.dos_models single-atoms
+python -m benchmarks.dos_models alloys|dosnet|metals|curve|adsorbates ALLOYS
+python -m benchmarks.dos_models single-atoms|orbital-cnn
 python -m benchmarks.dos_models platinum
 
 ALLOYS is what `python -m datasets.labelled alloys` writes. Cross-validated errors go into docs/accuracy.md,
@@ -11,6 +11,7 @@ and the rest is printed.
 
 import time
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,6 @@ ONE_FIT = {"members": 1, "intervals": False}
 RIVALS = {
     ("band-center", ""): {},
     ("trees", "band moments"): {"reads": "dos"},
-    ("trees", "structure only"): {"reads": "structures"},
     ("graph", "structure only"): {},
     ("dos-kernel", "DOS only"): {"structure": False},
     ("dos-kernel", "DOS and structure"): {"structure": True},
@@ -84,37 +84,32 @@ def shared() -> None:
 
 
 @app.command
-def alloys(folder: Path) -> None:
-    """The default and the baselines, with and without the structure."""
+def alloys(folder: Path, *, splits: tuple[str, ...] = ("random", "grouped"), folds: int = 1) -> None:
+    """The default and the baselines, with and without the structure, on the first folds of five."""
     examples, name = read_alloys(folder)
-    for split in ("grouped", "random"):
-        for (model, variant), settings in RIVALS.items():
-            measure(examples, name, model, variant, split=split, settings=settings, **ONE_FIT)
+    for split, ((model, variant), settings) in product(splits, RIVALS.items()):
+        options = {"split": split, "only_folds": range(folds), "settings": settings}
+        measure(examples, name, model, variant, **options, **ONE_FIT)
 
 
 @app.command
-def networks(folder: Path, *, split: str = "random", folds: int = 1) -> None:
-    """The two networks, and the default on the same folds."""
-    examples, name = read_alloys(folder)
+def dosnet(folder: Path, *, split: str = "random", folds: int = 1) -> None:
+    """The published network, on the same folds."""
     options = {"split": split, "only_folds": range(folds), **ONE_FIT}
-    measure(examples, name, "dos-kernel", "DOS only, same folds", settings={"structure": False}, **options)
-    measure(examples, name, "dos-kernel", "DOS and structure, same folds", **options)
-    measure(examples, name, "dosnet", "published", preset="published", **options)
-    measure(examples, name, "orbital-cnn", **options)
+    measure(*read_alloys(folder), "dosnet", "published", preset="published", **options)
 
 
 @app.command
 def metals(folder: Path, *, left_out: list[str] = ALLOY_METALS) -> None:
     """Train without any surface that holds a metal, and test on those."""
-    examples, _ = read_alloys(folder)
-    holds = {metal: (examples.labels[["A", "B"]] == metal).any(axis=1).to_numpy() for metal in left_out}
-    rows = []
-    for (model, variant), settings in RIVALS.items():
-        problem = pose(examples, model, settings=settings)
-        found = {m: errors(problem, np.flatnonzero(~own), np.flatnonzero(own)) for m, own in holds.items()}
-        pooled = np.concatenate(list(found.values())).mean()
-        rows.append({"model": f"{model} {variant}", "all": pooled} | {m: e.mean() for m, e in found.items()})
-    show(rows)
+    examples, found = read_alloys(folder)[0], {}
+    problems = {" ".join(key): pose(examples, key[0], settings=settings) for key, settings in RIVALS.items()}
+    for metal in left_out:
+        own = (examples.labels[["A", "B"]] == metal).any(axis=1).to_numpy()
+        rows = np.flatnonzero(~own), np.flatnonzero(own)
+        found[metal] = pd.DataFrame({name: errors(problem, *rows) for name, problem in problems.items()})
+        means = pd.DataFrame({name: own.mean() for name, own in ({"all": pd.concat(found)} | found).items()})
+        show(means.rename_axis("model").reset_index().to_dict("records"))
 
 
 @app.command
@@ -156,6 +151,14 @@ def single_atoms(*, start: str = "alloy-dos") -> None:
         for model in ("band-center", "trees", "dos-kernel"):
             measure(examples, name, model, split=split, **ONE_FIT)
         measure(examples, name, "dos-kernel", "from alloy-dos", split=split, start=start, **ONE_FIT)
+
+
+@app.command
+def orbital_cnn(*, folds: int = 5) -> None:
+    """The small nine-branch network on unseen single atoms."""
+    examples = single_atom_examples()
+    name = f"gpaw-single-atoms-{examples.labels['group'].nunique()}"
+    measure(examples, name, "orbital-cnn", only_folds=range(folds), **ONE_FIT)
 
 
 @app.command

@@ -9,6 +9,7 @@ ALLOYS is what `python -m datasets.labelled alloys` writes. Times are processor 
 import tempfile
 import time
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -86,21 +87,36 @@ def write_large(folder: Path, rows: int, surfaces: int = 1900) -> None:
     labels = pd.DataFrame({"id": [f"r{row}" for row in range(rows)], "group": groups})
     labels["adsorbate"] = random.choice("H C N O S CH CH2 CH3 NH OH SH".split(), rows)  # noqa: SIM905
     labels[TARGET] = groups % len(real) / 50 + random.normal(0, 0.1, rows)
+    of_atom = lru_cache(16)(lambda group, atom: site_curves(copies[group], [atom], 1, ORBITALS))
     curves = (
-        site_curves(copies[group], site, 3, ORBITALS) for group, site in zip(groups, sites, strict=True)
+        np.concatenate(
+            [of_atom(group, atom) for atom in site] + [0 * of_atom(group, site[0])] * (3 - len(site))
+        )
+        for group, site in zip(groups, sites, strict=True)
     )
     write_dataset(folder, labels, {}, dos=(DosLayout(chunks.GRID, channel_names(3, ORBITALS)), curves))
 
 
+# A network's memory does not grow as it trains, so its loop is given only the first rows.
+BRIEFLY = """
+from dataclasses import replace
+from sabatier.learning.networks import learner
+loop = learner.train
+learner.train = lambda *given: loop(*given[:3], replace(given[3], point_counts=given[3].point_counts[:320]))
+"""
+
+
 @app.command
-def memory(*, rows: int = 35_000, models: tuple[str, ...] = ("dos-kernel", "dosnet")) -> None:
-    """The peak memory of `train` with one member. A network runs for one epoch."""
+def memory(*, rows: int = 35_000, models: tuple[str, ...] = ("dos-kernel", "dosnet", "orbital-cnn")) -> None:
+    """The peak memory of `train` with one member. A network takes only ten steps."""
     with tempfile.TemporaryDirectory() as folder:
         write_large(Path(folder), rows)
         for model in models:
-            settings = {} if model == "dos-kernel" else {"epochs": 1}
+            before, settings = ("", {}) if model == "dos-kernel" else (BRIEFLY, {"epochs": 1})
             options = f"model={model!r}, settings={settings}, members=1, workers=1"
-            cost = measure_python(f"import sabatier; sabatier.train({folder!r}, {options})", repeats=1)
+            cost = measure_python(
+                f"{before}import sabatier; sabatier.train({folder!r}, {options})", repeats=1
+            )
             print(
                 f"{model}, {rows:,} rows: {cost.megabytes:,.0f} MB, {cost.processor_seconds:.0f} s",
                 flush=True,

@@ -47,7 +47,9 @@ app = App(help=__doc__, help_format="plaintext")
 
 
 def ship(examples: Examples, name: str, description: str, members: int) -> None:
-    model = sabatier.train(replace(examples, structures=None, source=name), members=members, workers=1)
+    """The structures only tell the model which elements it knows."""
+    options = {"settings": {"structure": False}, "members": members, "workers": 1}
+    model = sabatier.train(replace(examples, source=name), **options)
     model.described(description).save(SHIPPED / name)
     print(model)
 

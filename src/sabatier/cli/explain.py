@@ -33,6 +33,7 @@ def explain(
     target: str | None = None,
     sites: Annotated[list[int] | None, Parameter(consume_multiple=True)] = None,
     adsorbate: str | None = None,
+    fermi_level: float | None = None,
     mask: float = 1.0,
     mask_step: float | None = None,
     shift: float = 1.0,
@@ -60,6 +61,7 @@ def explain(
         target: Which one, if the model has several.
         sites: For a DOS model and a run, the atoms of the site. For a per-site model, the atom to explain.
         adsorbate: For a DOS model and a run: the one to explain.
+        fermi_level: For a run whose files do not state it: in eV, on the code's own scale.
         mask: The width of the window that is set to zero, in eV.
         mask_step: How far the window moves each time, in eV. The default is a tenth of its width.
         shift: The largest shift, up and down, in eV.
@@ -82,6 +84,7 @@ def explain(
             target=target,
             sites=sites,
             adsorbate=adsorbate,
+            fermi_level=fermi_level,
             mask=mask,
             mask_step=mask_step,
             shift=shift,

@@ -12,9 +12,10 @@ from threadpoolctl import threadpool_limits
 from sabatier.core.errors import InputError, listing, suggest
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress
+from sabatier.electronic import Dos
 from sabatier.io.dataset import LABELS
 from sabatier.learning.dos.learner import DosLearner
-from sabatier.learning.dos.site import site_examples
+from sabatier.learning.dos.site import site_examples, without_sites
 from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.explanations import sweeps
 from sabatier.learning.explanations.contributions import importances
@@ -34,12 +35,13 @@ from sabatier.workflows.explanation import Explanation
 
 def explain(
     model: StrPath | Model,
-    data: Data,
+    data: Data | Dos,
     *,
     id: str | None = None,
     target: str | None = None,
     sites: Sequence[int] | None = None,
     adsorbate: str | None = None,
+    fermi_level: float | None = None,
     mask: float = WIDTH,
     mask_step: float | None = None,
     shift: float = sweeps.SHIFT,
@@ -50,8 +52,8 @@ def explain(
 ) -> Explanation:
     """Explain the prediction for one row of `data`. The options are those of `sabatier explain`.
 
-    With `sites`, `data` is a DFT run, and the row is `adsorbate` on those atoms. For a per-site model,
-    `sites` names the one atom to explain.
+    With `sites`, `data` is a DFT run or a `Dos`, and the row is `adsorbate` on those atoms. For a per-site
+    model, `sites` names the one atom to explain.
     """
     if unknown := options.keys() - ReactionOptions.__annotations__:
         raise TypeError(f"explain() got an unexpected keyword argument {unknown.pop()!r}")
@@ -59,7 +61,7 @@ def explain(
     if not has_reaction and (given := [name for name, value in options.items() if value is not None]):
         raise InputError(f"--{given[0]} is for a reaction. Give --reaction too.")
     shifts, model = sweeps.shift_grid(shift, shift_step), Model.load(model)
-    examples, row = _chosen_row(model, data, id, sites, adsorbate)
+    examples, row = _chosen_row(model, data, id, sites, adsorbate, fermi_level)
     example = examples[np.array([row])]
     probe = Probe(model, example, _target(model, target), _site(model, example, sites))
     path = Path(examples.source) if isinstance(data, str | os.PathLike) else None
@@ -88,16 +90,20 @@ def explain(
 
 
 def _chosen_row(
-    model: Model, data: Data, name: str | None, sites: Sequence[int] | None, adsorbate: str | None
+    model: Model,
+    data: Data | Dos,
+    name: str | None,
+    sites: Sequence[int] | None,
+    adsorbate: str | None,
+    fermi_level: float | None,
 ) -> tuple[Examples, int]:
     if sites is not None and not model.per_site:
-        if not isinstance(data, str | os.PathLike) or Path(data, LABELS).exists():
-            raise InputError("--sites is for a DFT run, or a per-site model. Name a data set's row by --id.")
+        adsorbates = [*([adsorbate] if adsorbate else []), *model.adsorbates]
+        examples = site_examples(data, sites, adsorbates, fermi_level)
         if adsorbate is None and len(model.adsorbates) > 1:
             raise InputError(f"Say which --adsorbate to explain: {listing(model.adsorbates, 20)}.")
-        return site_examples(data, sites, [*([adsorbate] if adsorbate else []), *model.adsorbates]), 0
-    if adsorbate is not None:
-        raise InputError("--adsorbate is for a DOS model and a DFT run. Name the site's atoms with --sites.")
+        return examples, 0
+    data = without_sites(model.learner, data, adsorbate, fermi_level)
     examples = model.read(data)
     if name is None and len(examples) > 1:
         ids = listing(examples.labels["id"])

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypedDict
 
 import numpy as np
 
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath
+from sabatier.core.scratch import scratch_folder
 from sabatier.io.dataset import write_dataset
 from sabatier.learning.dos.reading import densities_of
 from sabatier.learning.examples import Examples
@@ -68,12 +68,12 @@ def _screened(model: Model, examples: Examples, folder: Path | None, options: Re
     if folder is not None:
         return screen(folder, model=model, **options)
     dos, layout = densities_of(examples)
-    with TemporaryDirectory() as scratch:
-        write_dataset(Path(scratch), examples.labels, {}, examples.structures, (layout, dos))
+    with scratch_folder() as scratch:
+        write_dataset(scratch, examples.labels, {}, examples.structures, (layout, dos))
         try:
             return screen(scratch, model=model, **options)
         except InputError as error:
-            raise InputError(str(error).replace(scratch, examples.source)) from error
+            raise InputError(str(error).replace(str(scratch), examples.source)) from error
 
 
 def _relations(screening: Screening, predicted: set[str]) -> list[Relation]:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import sabatier
 from sabatier import InputError
 from sabatier.collection.site_curves import WHOLE_SHELLS
 from sabatier.electronic.curves import integral_below
@@ -101,8 +102,24 @@ def test_a_run_gives_a_row_for_each_adsorbate_and_names_its_code(tmp_path):
     assert examples.labels["id"].tolist() == ["OH", "O"]
     assert band_moments(examples)["d_center"].tolist() == pytest.approx([-1, -1], abs=0.01)
     assert "from VASP, and the model learned from GPAW" in dos_doubts(DosInput(code="GPAW"), examples)[0]
+    assert site_examples(read_dos(tmp_path), [2]).provenance.method == {"code": "VASP"}
+    assert site_examples(tmp_path, [2], "OH").labels["id"].tolist() == ["OH"]
+    raised = site_examples(tmp_path, [2], fermi_level=read_dos(tmp_path).fermi_level + 0.5)
+    assert band_moments(raised)["d_center"][0] == pytest.approx(-1.5, abs=0.01)
     with pytest.raises(InputError, match="name the 1 to 16 atoms that the adsorbate binds to"):
         site_examples(tmp_path, None, ["O"])
+
+
+@pytest.mark.parametrize("command", [sabatier.predict, sabatier.explain])
+def test_a_run_needs_sites_and_a_data_set_takes_none(tmp_path, command):
+    write_doscar(tmp_path, 3, {(2, 12): -3})
+    for run in (tmp_path, tmp_path / "DOSCAR", read_dos(tmp_path)):
+        with pytest.raises(InputError, match=r"is one run. Name the atoms .* --sites"):
+            command("alloy-dos", run)
+    with pytest.raises(InputError, match="--sites is for a DFT run"):
+        command("alloy-dos", "platinum", sites=[0])
+    with pytest.raises(InputError, match="--fermi-level is for a DOS model and a DFT run"):
+        command("alloy-dos", "platinum", fermi_level=0.0)
 
 
 def test_the_folder_that_run_makes_for_a_structure_will_do(tmp_path):
@@ -127,6 +144,7 @@ def with_gap(dos):
             "covers -12.0 to 1.5 eV, and the model reads -14 to 4 eV",
         ),
         (surface([-2.0], np.linspace(-3, 6, 301)), "covers -3.0 to 6.0 eV"),
+        (surface([-2.0], np.linspace(-7, 6, 301)), "covers -7.0 to 6.0 eV"),  # through the faint s band
         (surface([-2.0] * 4), "has 4 atoms, and the model knows up to 3"),
         (magnetic(surface([-2.0])), "spin-polarised"),
         (with_gap(surface([-2.0])), "missing values"),
@@ -146,6 +164,17 @@ def test_what_a_model_cannot_read_in_full_is_said(dos, words):
 
 def test_the_window_ends_where_the_training_bands_do():
     assert DosInput.suited(site_examples(surface([-2.0], np.linspace(-12, 3, 301)), 0))["window"] == (-14, 3)
+
+
+def test_training_data_that_are_all_cut_alike_are_not_doubted():
+    examples = sites(6)
+    cut = replace(
+        examples, dos=np.where(GRID > -5.55, examples.dos + 0.1 * examples.dos.max(), np.float32(0))
+    )
+    assert "covers -5.5" in "".join(dos_doubts(DosInput(**DosInput.suited(examples)), cut).values())
+    settings = DosInput(**DosInput.suited(cut))
+    assert settings.window[0] == pytest.approx(-5.5)
+    assert dos_doubts(settings, cut) == {}
 
 
 def test_a_dos_laid_out_for_a_plot_is_refused():

@@ -1,9 +1,11 @@
 """The default model for a DOS."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
+from ase.build import add_adsorbate, fcc111
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
@@ -14,6 +16,7 @@ from sabatier.learning.dos.channels import curves_of
 from sabatier.learning.dos.evidence import OFFSET, Evidence, Points
 from sabatier.learning.dos.learner import forward_passes, masked_passes
 from sabatier.learning.dos.site import site_examples
+from sabatier.learning.dos.surroundings import surroundings_of
 from sabatier.learning.provenance import Provenance
 from tests import synthetic
 from tests.learning.dos.sites import Fitted, sites, surface
@@ -59,10 +62,13 @@ def test_a_wrong_label_does_little_harm():
 
 
 def test_a_part_of_the_points_can_carry_the_fit_of_all(model, monkeypatch):
-    monkeypatch.setattr(process, "MOST_EXACT", 25)
-    fitted = Fitted(TRAINING, "dos-kernel")
+    for name, points in {"MOST_EXACT": 40, "CARRIERS": 25, "WITNESSES": 30}.items():
+        monkeypatch.setattr(process, name, points)
+    values = TRAINING.values.copy()
+    values[10] += 3
+    fitted = Fitted(replace(TRAINING, values=values), "dos-kernel")
     assert len(fitted.state["0.centres"]) <= 25
-    assert fitted.error(TESTED) < 0.03
+    assert fitted.error(TESTED) < 0.04
 
 
 @pytest.mark.parametrize("same", ["values", "dos"])
@@ -115,6 +121,26 @@ def test_the_structure_tells_what_the_dos_cannot_unless_it_is_a_relaxed_one():
     assert joint.error(both) < 0.5 * Fitted(relaxed, "dos-kernel").error(both)
     with pytest.raises(sabatier.InputError, match="--set structure=false"):
         joint(replace(both, structures=None))
+
+
+def test_the_structure_tells_an_fcc_from_an_hcp_hollow_at_any_height():
+    def hollow(site, height):
+        atoms = fcc111("Pt", (2, 2, 3), vacuum=6)
+        add_adsorbate(atoms, "O", height, site)
+        atoms.set_tags([0] * 12 + [2])
+        return atoms
+
+    rows = replace(
+        TESTED[np.arange(3)], structures=[hollow("fcc", 1.2), hollow("fcc", 1.5), hollow("hcp", 1.2)]
+    )
+    fcc, higher, hcp = surroundings_of(rows, "shells")
+    assert np.abs(higher - fcc).max() < 0.01 < 0.05 < np.abs(hcp - fcc).max()
+
+
+def test_a_folder_that_names_no_surroundings_predicts_what_it_did():
+    stored = Path(__file__).parents[2] / "stored" / "dos-kernel-format-1"
+    table = sabatier.predict(stored / "model", stored / "rows")
+    assert table["prediction"].tolist() == pytest.approx([1.197492, -0.506584], abs=1e-6)
 
 
 def test_it_beats_the_recorded_trees_on_a_public_set(shared):

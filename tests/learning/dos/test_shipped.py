@@ -1,5 +1,7 @@
 """Our labelled data, and the two models that were trained on it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -45,6 +47,14 @@ def test_a_shipped_model_is_small_credits_its_data_and_knows_its_example(name, e
     assert sum(path.stat().st_size for path in model.folder.iterdir()) < 2e6
     assert "The energies" in (model.folder / "README.md").read_text()
     assert model.predict(example)["in_domain"].all()
+
+
+def test_a_run_of_a_metal_that_training_lacked_is_out_of_domain():
+    dos = chunks.load("alloys")["Pd"]
+    for metal, reason in (("Pd", ""), ("Ni", "no catalyst in the training data has Ni")):
+        named = replace(dos, elements=(metal,) * len(dos.sites))
+        table = sabatier.predict("alloy-dos", named, sites=dos.sites[:3], adsorbates="O")
+        assert table["reason"].tolist() == [reason]
 
 
 def test_on_platinum_everything_binds_more_weakly_as_the_dos_moves_down():

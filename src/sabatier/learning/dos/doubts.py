@@ -3,9 +3,11 @@
 import numpy as np
 
 from sabatier.io.dataset import Densities, DosLayout
-from sabatier.learning.dos.channels import curves_of, parse_channel
+from sabatier.learning.dos.channels import curves_of
 from sabatier.learning.dos.reading import (
     DosInput,
+    atom_counts,
+    cut_at,
     densities_of,
     extent,
     raw_blocks,
@@ -15,8 +17,6 @@ from sabatier.learning.dos.reading import (
 from sabatier.learning.examples import Examples
 
 MARGIN = 0.2  # eV
-# A curve that begins at over this share of its peak was cut, and did not just start.
-ABRUPT = 0.05
 
 
 def dos_doubts(settings: DosInput, examples: Examples) -> dict[int, str]:
@@ -43,14 +43,11 @@ def _may_be_one_code(one: str, other: str) -> bool:
 def _of_rows(settings: DosInput, raw: Densities, layout: DosLayout) -> list[list[str]]:
     dos, (low, high) = np.nan_to_num(raw, posinf=0, neginf=0), settings.window
     starts, ends = extent(dos, layout.energy)
-    total = np.abs(dos).sum(axis=1)
-    first = total[np.arange(len(dos)), (total > 0).argmax(axis=1)]
-    cut = (starts > low + MARGIN) & (first > ABRUPT * total.max(axis=1))
+    cut = cut_at(dos, layout.energy) > low + MARGIN
     short = cut | (ends < min(settings.reach, high) - MARGIN)
     inside = (layout.energy >= low) & (layout.energy <= high)
     has_gaps = np.asarray((~np.isfinite(raw) & inside).any(axis=(1, 2)))
-    slots = np.array([1 + (parse_channel(name).atom or 0) for name in layout.channels])
-    atoms = (dos.any(axis=2) * slots).max(axis=1)
+    atoms = atom_counts(dos, layout)
     magnetic = np.zeros(len(dos), dtype=bool) if settings.polarised else spin_excess(dos, layout)
     found = []
     for row in range(len(dos)):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from ase.data import chemical_symbols
 from numpy.typing import NDArray
 
 from sabatier.learning.dos.doubts import dos_doubts
@@ -15,6 +16,7 @@ from sabatier.learning.learner import F, Learner, State
 
 D = TypeVar("D", bound=DosInput)
 CASES_AT_ONCE = 256
+SITE_ELEMENTS = "site_elements"  # the column of labels in which a run's rows name theirs
 
 
 class DosLearner(Learner[D, F]):
@@ -35,6 +37,12 @@ class DosLearner(Learner[D, F]):
 
     def doubts(self, examples: Examples) -> Mapping[int, str]:
         return dos_doubts(self.settings, examples)
+
+    def elements(self, examples: Examples) -> Sequence[set[str]] | None:
+        if examples.structures is None and SITE_ELEMENTS in examples.labels:
+            named = examples.labels[SITE_ELEMENTS].fillna("").astype(str)
+            return [set(text.split()) & set(chemical_symbols[1:]) for text in named]
+        return super().elements(examples)
 
     def altered_features(self, example: Examples, channels: Rows, curves: Floats) -> F:
         """Describe the row once for each of `curves` [case, channel, energy], which replace `channels`."""

@@ -13,8 +13,8 @@ from sabatier.learning.examples import Floats
 STEP = 0.02  # eV
 # Orbitals that turn into each other about the surface normal are one band, so the cell may lie any way round.
 BANDS = {
-    "px": "pxy",
-    "py": "pxy",
+    "px": "px+py",
+    "py": "px+py",
     "dxz": "dxz+dyz",
     "dyz": "dxz+dyz",
     "dxy": "dxy+dx2-y2",
@@ -54,7 +54,7 @@ class Overlaps:
         parts = [bands.merge(self.probes, how="cross")]
         if self.settings.by_atom:
             fermi = bands.assign(kind="spin", energy=0.0)
-            parts += [fermi, pd.DataFrame({"band": ["site"], "kind": "atoms", "energy": 0.0})]
+            parts += [fermi, pd.DataFrame({"band": ["atom count"], "kind": "atoms", "energy": 0.0})]
         return pd.concat(parts, ignore_index=True)[["band", "kind", "energy"]]
 
     def basis(self, energy: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """A Gaussian process of several tasks: fitting it, and predicting from a few arrays."""
 
 import math
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,18 +11,27 @@ from scipy.linalg import cho_factor, cho_solve
 
 from sabatier.learning.dos.evidence import OFFSET, Evidence, Kernel, Points, inverted, likeness
 from sabatier.learning.examples import Floats, Rows
-from sabatier.learning.learner import State
+from sabatier.learning.learner import Stored
 
 BLOCK, MOST_BLOCKS = 700, 3  # points from which the kernel is learned
 SHARE = 0.85  # at most, so that an ensemble's members learn different kernels
-MOST_EXACT = 6000  # points; beyond, this many carry the fit of all
+MOST_EXACT, CARRIERS = 9000, 6000  # points; beyond the first number, the second carry the fit of all
+WITNESSES = 2400  # points, among which each one is judged an outlier or not
 TAIL = 4.0  # degrees of freedom of the noise
-DIMENSIONS = 64
 ROWS_AT_ONCE = 256  # which keeps the kernel's values in the processor's cache
 
 
 @dataclass(frozen=True)
-class Process:
+class Search:
+    """The `steps` and `freedom` of the search for a kernel, and the `dimensions` in which it is kept."""
+
+    steps: int
+    freedom: float
+    dimensions: int
+
+
+@dataclass(frozen=True, eq=False)
+class Process(Stored):
     """A fitted process. Its tasks are in the target's unit.
 
     Attributes:
@@ -45,12 +54,8 @@ class Process:
     offsets: NDArray[Any]
     shares: NDArray[Any]
 
-    @classmethod
-    def of(cls, state: State, prefix: str, precision: DTypeLike = float) -> Self:
-        return cls(**{one.name: state[prefix + one.name].astype(precision) for one in fields(cls)})
-
-    def state(self, prefix: str) -> State:
-        return {prefix + one.name: getattr(self, one.name) for one in fields(self)}
+    def rounded(self, precision: DTypeLike) -> Self:
+        return type(self)(*(array.astype(precision) for array in vars(self).values()))
 
     def predict(self, x: Floats) -> Floats:
         """Return [row, task]."""
@@ -70,7 +75,9 @@ class Process:
         return np.column_stack([z, np.linalg.norm(weighted - z @ self.axes.T, axis=1)])
 
 
-def fit_process(points: Points, groups: Rows, evidence: Evidence, steps: int, random: Generator) -> Process:
+def fit_process(
+    points: Points, groups: Rows, evidence: Evidence, search: Search, random: Generator
+) -> Process:
     """Learn the kernel from some whole groups, and then fit all points. Their values may have any scale."""
     counts = np.bincount(points.tasks, minlength=evidence.tasks)
     means = np.bincount(points.tasks, points.values) / counts
@@ -79,17 +86,22 @@ def fit_process(points: Points, groups: Rows, evidence: Evidence, steps: int, ra
     scales = np.sqrt((np.bincount(points.tasks, errors**2) + 3 * errors.var()) / (counts + 3)) + 1e-12
     middle = points.x.mean(axis=0).astype(np.float32)
     points = replace(points, x=points.x - middle, values=errors / scales[points.tasks])
-    kernel = _learned(points, groups, evidence, steps, random)
+    kernel = _learned(points, groups, evidence, search.steps, random)
 
     weights = kernel.weights.astype(np.float32)
     weighted = points.x * weights
     # Half precision keeps models small. It loses nothing, since the fit sees the rounded numbers.
-    axes = np.linalg.eigh(weighted.T @ weighted)[1][:, ::-1][:, :DIMENSIONS].astype(np.float16, order="C")
+    axes = np.linalg.eigh(weighted.T @ weighted)[1][:, ::-1]
+    axes = axes[:, : search.dimensions].astype(np.float16, order="C")
     points = replace(points, x=(weighted @ axes).astype(np.float16).astype(float))
+    doubt = np.ones(len(points))
+    for chosen in np.array_split(np.argsort(groups, kind="stable"), math.ceil(len(points) / WITNESSES)):
+        doubt[chosen] = _doubt(points[chosen], kernel)
+    trusted, points = points, replace(points, doubt=doubt)
     if len(points) <= MOST_EXACT:
-        support, alpha = points, _solved(replace(points, doubt=_doubt(points, kernel)), kernel)
+        support, alpha = points, _solved(points, kernel)
     else:
-        support = points[np.sort(random.choice(len(points), MOST_EXACT, replace=False))]
+        support = trusted[np.sort(random.choice(len(points), CARRIERS, replace=False))]
         alpha = _solved_on(support, points, kernel)
     table = np.zeros((len(support.x), evidence.tasks))
     np.add.at(table, (support.rows, support.tasks), alpha)
@@ -153,7 +165,7 @@ def _solved_on(support: Points, points: Points, kernel: Kernel) -> Floats:
     normal, wanted = _noisy(support, replace(kernel, noise=1e-3 * kernel.noise)), np.zeros(len(support))
     for chosen in np.array_split(np.arange(len(points)), -(-len(points) // 2000)):
         block = points[chosen]
-        trust = kernel.noise[block.tasks] ** -0.5
+        trust = (kernel.noise[block.tasks] * block.doubt) ** -0.5
         design = _covariance(block, support, kernel) * trust[:, None]
         normal += design.T @ design
         wanted += (block.values * trust) @ design

@@ -15,13 +15,17 @@ from sabatier.electronic.curves import rebin
 from sabatier.electronic.selection import SHELLS
 from sabatier.io.dataset import Densities, DosLayout
 from sabatier.learning.dos.channels import curves_of, parse_channel
-from sabatier.learning.examples import Examples, Floats
+from sabatier.learning.examples import Examples, Floats, Rows
 
 # Higher states depend on how many bands a run happened to have.
 WIDEST: Window = (-14.0, 4.0)
 # A DOS that ends below this is more likely in a band gap than out of bands.
 LOWEST_TOP = 2.0
+HIGHEST_BOTTOM = -5.0  # a model that read less would miss much of any d band
 MOST_CURVES = 64
+# A DOS that begins at over this share of its peak was cut, and did not just start. Where the grid begins
+# too, far less shows it.
+ABRUPT, ABRUPT_WITH_GRID = 0.05, 1e-3
 _SPIN_SHARES = {"up": (1.0, 0.0), "down": (0.0, 1.0), None: (0.5, 0.5)}
 _NUMBERS_AT_ONCE = 4_000_000
 
@@ -69,8 +73,10 @@ class DosInput(Strict):
         if not len(ends := ends[~np.isnan(ends)]):
             raise InputError(f"{examples.source} has no row with a DOS. Collect runs that wrote one.")
         high = min(WIDEST[1], layout.energy[-1], max(LOWEST_TOP, np.quantile(ends, 0.1, method="lower")))
+        cuts = np.concatenate([cut_at(block, layout.energy) for block in blocks(dos)])
+        low = max(WIDEST[0], layout.energy[0], min(HIGHEST_BOTTOM, np.quantile(cuts, 0.9, method="higher")))
         return {
-            "window": (round(max(WIDEST[0], float(layout.energy[0])), 3), round(float(high), 3)),
+            "window": (round(float(low), 3), round(float(high), 3)),
             "curves": shared_orbitals([list(curves_of(layout.channels))]) if by_atom else layout.channels,
             "by_atom": by_atom,
             "code": examples.provenance.method.get("code", ""),
@@ -144,6 +150,21 @@ def extent(dos: Densities, energy: Floats) -> tuple[Floats, Floats]:
     filled = np.asarray(dos.any(axis=1))
     empty = np.where(filled.any(axis=1), 0, np.nan)
     return energy[filled.argmax(axis=1)] + empty, energy[::-1][filled[:, ::-1].argmax(axis=1)] + empty
+
+
+def cut_at(dos: Densities, energy: Floats) -> Floats:
+    """Return the energy below which each row's states are missing, or −∞ if its bands begin as bands do."""
+    total = np.abs(dos).sum(axis=1)
+    first = (total > 0).argmax(axis=1)
+    least = np.where(first == 0, ABRUPT_WITH_GRID, ABRUPT) * total.max(axis=1)
+    onset = total[np.arange(len(dos)), first]
+    return np.where(onset > least, energy[first], -np.inf)
+
+
+def atom_counts(dos: Densities, layout: DosLayout) -> Rows:
+    """Count each row's site atoms, up to the last one with states. A row without a DOS has none."""
+    slots = np.array([1 + (parse_channel(name).atom or 0) for name in layout.channels])
+    return np.asarray((dos.any(axis=2) * slots).max(axis=1))
 
 
 def spin_excess(dos: Densities, layout: DosLayout) -> Any:

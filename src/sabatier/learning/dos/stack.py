@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import DTypeLike, NDArray
 
 from sabatier.learning.dos.evidence import Evidence, Points
-from sabatier.learning.dos.process import Process, fit_process
+from sabatier.learning.dos.process import Process, Search, fit_process
 from sabatier.learning.dos.relevance import weight_prior
 from sabatier.learning.examples import Floats
 from sabatier.learning.learner import Fitting, State
@@ -37,7 +37,8 @@ class Stack:
     def of(cls, state: State, precision: DTypeLike = float) -> Self:
         prefixes = takewhile(lambda prefix: f"{prefix}tasks" in state, (f"{depth}." for depth in count()))
         layers = tuple(
-            Layer(Process.of(state, prefix, precision), state[f"{prefix}tasks"]) for prefix in prefixes
+            Layer(Process.of(state, prefix).rounded(precision), state[f"{prefix}tasks"])
+            for prefix in prefixes
         )
         return cls(layers, int(state["targets"][0]) if layers else 0)
 
@@ -63,7 +64,7 @@ class Stack:
         return self.layers[-1].process.embed(np.hstack([x, earlier]))
 
     def extended(
-        self, x: Floats, kinds: Codes, fitting: Fitting, columns: pd.DataFrame, steps: int, freedom: float
+        self, x: Floats, kinds: Codes, fitting: Fitting, columns: pd.DataFrame, search: Search
     ) -> "Stack":
         """Add a process that fits these rows. `columns` gives each feature's band, kind and energy."""
         earlier, known = self._table(x)
@@ -75,14 +76,14 @@ class Stack:
         described, of_rows = _distinct(np.hstack([x, earlier])[rows])
         inherited = [{"band": "inherited", "kind": "prediction", "energy": np.nan}] * len(known)
         centre, design = weight_prior(
-            described, pd.DataFrame([*columns.to_dict("records"), *inherited]), freedom
+            described, pd.DataFrame([*columns.to_dict("records"), *inherited]), search.freedom
         )
         points = Points(
             described, of_rows, of_points, fitting.values[rows, targets] - expected, np.ones(len(rows))
         )
         random = np.random.default_rng(fitting.seed)
         process = fit_process(
-            points, fitting.groups[rows], Evidence(centre, design, len(tasks)), steps, random
+            points, fitting.groups[rows], Evidence(centre, design, len(tasks)), search, random
         )
         return Stack((*self.layers, Layer(process, tasks)), fitting.values.shape[1])
 

@@ -15,8 +15,10 @@ from sabatier.core.errors import InputError
 from sabatier.io.dataset import Densities
 from sabatier.learning.dos.learner import DosLearner, adsorbate_codes
 from sabatier.learning.dos.overlaps import Overlaps
+from sabatier.learning.dos.process import Search
 from sabatier.learning.dos.reading import DosInput, blocks, densities_of
 from sabatier.learning.dos.stack import Stack
+from sabatier.learning.dos.surroundings import Surroundings, surrounding_columns, surroundings_of
 from sabatier.learning.examples import Examples, Floats, Rows
 from sabatier.learning.learner import Arrays, Fitting, State
 from sabatier.structures.covered import ADSORBATE_TAG
@@ -24,13 +26,8 @@ from sabatier.structures.covered import ADSORBATE_TAG
 if TYPE_CHECKING:
     from optuna import Trial
 
-# Of the local environment: what surrounds the site, and not where the adsorbate came to rest.
-_PROPERTIES = ("column", "row", "electronegativity", "covalent_radius", "mendeleev_number", "coordination")
-_SHELLS = ("shell1_mean", "shell2_mean", "shell2_exposed", "shell3_mean")
-SURROUNDINGS = (
-    *(f"{shell}_{name}" for shell in _SHELLS for name in _PROPERTIES),
-    *("shell1_mean_spacing", "shell1_count", "shell2_count", "shell3_count"),
-)
+DIMENSIONS = 64  # of the DOS
+_FAINT = 1e-7  # states
 
 
 class Settings(DosInput):
@@ -38,11 +35,13 @@ class Settings(DosInput):
 
     Attributes:
         structure: Whether to read the atoms around the site too.
-        steps: Of the search for the kernel.
+        surroundings: Which description of those. "environment" is for folders that do not name one.
+        steps: Of the search for the kernel. The structure doubles them.
         freedom: How far the weights of bands and energies may part from each other.
     """
 
     structure: bool = False
+    surroundings: Surroundings = "environment"
     steps: int = Field(30, ge=1, le=1000)
     freedom: float = Field(1.0, ge=0, le=3)
 
@@ -65,16 +64,15 @@ class DosKernel(DosLearner[Settings, Arrays]):
 
     @cached_property
     def columns(self) -> pd.DataFrame:
-        names = SURROUNDINGS if self.settings.structure else ()
-        around = [{"band": "structure", "kind": name, "energy": np.nan} for name in names]
-        return pd.DataFrame([*self.overlaps.columns.to_dict("records"), *around])
+        around = [surrounding_columns(self.settings.surroundings)] if self.settings.structure else []
+        return pd.concat([self.overlaps.columns, *around], ignore_index=True)
 
     @classmethod
     def suited(cls, examples: Examples) -> dict[str, Any]:
         """A relaxed structure exists only once the energy is known, so a model must not come to need it."""
         covered = [ADSORBATE_TAG in atoms.get_tags() for atoms in examples.structures or ()]
         structure = bool(covered) and all(covered) and not examples.provenance.relaxed
-        return super().suited(examples) | {"structure": structure}
+        return super().suited(examples) | {"structure": structure, "surroundings": "shells"}
 
     @classmethod
     def search_space(cls, trial: "Trial") -> dict[str, Any]:
@@ -90,9 +88,11 @@ class DosKernel(DosLearner[Settings, Arrays]):
 
     def fit(self, features: Arrays, fitting: Fitting) -> State:
         stack, settings = Stack.of(fitting.start or {}), self.settings
-        steps = math.ceil(settings.steps * fitting.effort)
+        sources = 1 + settings.structure
+        steps = math.ceil(sources * settings.steps * fitting.effort)
         x, kinds = features.named.values()
-        fitted = stack.extended(x, kinds, fitting, self.columns, steps, settings.freedom)
+        search = Search(steps, settings.freedom, sources * DIMENSIONS)
+        fitted = stack.extended(x, kinds, fitting, self.columns, search)
         fitting.advance(1.0)
         return fitted.state() | dict(fitting.start or {})
 
@@ -131,8 +131,13 @@ class DosKernel(DosLearner[Settings, Arrays]):
             pooled = pooling[:, part] @ row[part]
             for band in np.flatnonzero(pooled.any(axis=1)):
                 change[:, band] = masks @ (-pooled[band, :, None] * basis).astype(np.float32)
-        features = self._changed(example, changes.reshape(-1, *changes.shape[2:]))
-        predicted = np.stack([self.predict(state, features) for state in states])
+        changes = changes.reshape(-1, *changes.shape[2:])
+        # Many masks cover nothing that is read, and one of them answers for all.
+        asked = np.abs(changes).max(axis=(1, 2)) > _FAINT
+        answers = np.where(asked, np.arange(len(asked)), asked.argmin())
+        cases, answers = np.unique(answers, return_inverse=True)
+        features = self._changed(example, changes[cases])
+        predicted = np.stack([self.predict(state, features)[answers] for state in states])
         return predicted.reshape(len(states), len(parts), len(starts), -1).swapaxes(0, 1)
 
     def _maps(self, examples: Examples) -> tuple[Floats, Floats, Floats]:
@@ -161,12 +166,7 @@ class DosKernel(DosLearner[Settings, Arrays]):
                 f"{examples.source} has no structures, and this model reads them beside the DOS. "
                 "Add them, or train a model with --set structure=false."
             )
-        # These load Numba.
-        from sabatier.learning.local.environments import environments
-        from sabatier.structures.environment_features import feature_names, feature_vector
-
-        wanted = [feature_names().index(name) for name in SURROUNDINGS]
-        return np.array([feature_vector(found)[wanted] for found in environments(examples, listed=False)])
+        return surroundings_of(examples, self.settings.surroundings)
 
 
 def _atoms(dos: Densities, owners: Floats) -> Floats:

@@ -66,6 +66,10 @@ def test_the_bundled_example_binds_more_weakly_as_its_d_band_falls(cli, tmp_path
     shifts = pd.read_csv(tmp_path / "explanation/figures/shifts.csv").query("orbital == 'd' and in_domain")
     assert len(shifts) > 2
     assert shifts["change"].is_monotonic_decreasing
+    # With tops among the hollows, the first component would only count the site's atoms.
+    features = pd.read_csv(tmp_path / "explanation/figures/feature-maps.csv")
+    assert features["id"].str.endswith("-fcc-O").all()
+    assert features["pc1"].corr(features["value"]) > 0.7
 
 
 def test_a_run_folder_is_explained_without_a_data_set(cli, study, tmp_path):
@@ -80,6 +84,18 @@ def test_a_run_folder_is_explained_without_a_data_set(cli, study, tmp_path):
     )
     assert found.summary["prediction"] == pytest.approx(planted.hydroxyl(-2), abs=0.05)
     assert found.summary["reaction"]["limiting_potential"] == pytest.approx(planted.hydroxyl(-2), abs=0.1)
+
+
+def test_a_real_run_is_set_beside_its_real_cohp(shared):
+    project = shared / "dft" / "project-oer-ni111"
+    bare, cohp = sabatier.read_dos(project / "slab/opt-backup3"), project / "OH/COHP"
+    found = sabatier.explain("alloy-dos", bare, sites=[5], adsorbate="OH", cohp=cohp, shift_step=0.5)
+    assert found.summary["cohp"]["bonds"] == ["Ni5–O68"]
+    assert not found.summary["in_domain"]
+    # The d band lies where the bond is antibonding, and the bonding states lie below it.
+    assert found.summary["cohp"]["dos_correlation"] < -0.3
+    bonding, centers = found.evidence.bonding, found.evidence.masks.centers
+    assert centers[np.nanargmax(bonding.averaged)] == pytest.approx(-5.1, abs=0.3)
 
 
 def test_a_structure_model_gets_a_page_and_refuses_a_reaction(tmp_path):
@@ -110,7 +126,7 @@ def test_a_row_without_a_dos_is_refused(study):
         (("--id", "d-2.0-top-O", "--reaction", "her"), "*H"),
         (("--id", "d-2.0-top-O", "--target", "energi"), "Did you mean energy?"),
         (("--id", "d-2.0-top-O", "--cohp", "."), "holds no COHPCAR.lobster"),
-        (("--sites", 0), "Name a data set's row by --id"),
+        (("--sites", 0), "--sites is for a DFT run"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_written(cli, study, tmp_path, options, message):

@@ -62,6 +62,20 @@ def test_the_move_leads_to_the_apex_from_either_side(line, examples, center, bes
     assert f"Move the d states {'up' if best_shift > 0 else 'down'} by" in repr(found)
 
 
+def test_orbitals_that_do_the_same_are_named_together(line, examples):
+    found = sabatier.explain(line, catalyst(examples, "d-2.0"), id="d-2.0-top-O", **ORR)
+    steering = found.evidence.steering
+    moves = {move.orbital: move for move in steering.moves}
+    assert set(steering.twins(moves["dxz"])) == {"dxy", "dyz", "dz2", "dx2-y2"}
+    orbitals = replace(
+        steering, paths=[path for path in steering.paths if path.gains.part.name[1:] in ("xz", "yz")]
+    )
+    assert "instead does the same" in repr(
+        replace(found, evidence=replace(found.evidence, steering=orbitals))
+    )
+    assert "instead" not in repr(found)
+
+
 def test_an_oxidation_gains_by_a_lower_potential(line, examples):
     found = sabatier.explain(line, catalyst(examples, "d-3.5"), id="d-3.5-top-O", **ORR | {"reaction": "oer"})
     # The apex is at *O − *OH = 1.6 eV, and this catalyst has 1.35 eV.

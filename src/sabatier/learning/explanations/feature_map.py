@@ -7,8 +7,10 @@ import pandas as pd
 
 from sabatier.learning.dos.channels import parse_channel
 from sabatier.learning.dos.moments import band_moments
+from sabatier.learning.dos.reading import atom_counts, blocks, densities_of
 from sabatier.learning.examples import Examples, Floats
 from sabatier.learning.explanations.bonding import pearson
+from sabatier.learning.explanations.response import Mask
 from sabatier.learning.model import Model
 
 FEWEST_ROWS, MOST_ROWS = 10, 1000
@@ -24,12 +26,14 @@ class FeatureMap:
         table: `id`, `group`, `explained`, `value`, `band_center`, `pc1`, `pc2`, `tsne1` and `tsne2`.
         is_computed: Whether `value` is the data's own label, and not the prediction.
         band: The band whose centre is given, or None without a DOS.
+        site_atoms: How many atoms all of these sites have, if rows with other numbers were left out.
         variance: The share of the features' variance in each of the two components.
     """
 
     table: pd.DataFrame = field(repr=False)
     is_computed: bool
     band: str | None
+    site_atoms: int | None
     variance: tuple[float, float]
 
     def r2(self, first: str, second: str) -> float:
@@ -41,9 +45,7 @@ def map_features(model: Model, examples: Examples, row: int, target: int) -> Fea
     """Map the rows that share an adsorbate with `row`, unless they are few or the model has no features."""
     from sklearn.manifold import TSNE  # slow to import
 
-    alike = examples.kinds == examples.kinds[row]
-    if examples.dos is not None and examples.has_dos[row]:
-        alike &= examples.has_dos
+    alike, site_atoms = _alike(examples, row)
     others = np.setdiff1d(np.flatnonzero(alike), [row])
     if len(others) + 1 < FEWEST_ROWS or model.reach is None:
         return None
@@ -64,7 +66,19 @@ def map_features(model: Model, examples: Examples, row: int, target: int) -> Fea
     table = shown.labels[["id", "group"]].assign(explained=rows == row, value=values, band_center=centers)
     table[["pc1", "pc2", "tsne1", "tsne2"]] = np.hstack([components[:, :2], flat.fit_transform(components)])
     shares = np.append(sizes**2 / (sizes**2).sum(), 0)
-    return FeatureMap(table, is_computed, band, (float(shares[0]), float(shares[1])))
+    return FeatureMap(table, is_computed, band, site_atoms, (float(shares[0]), float(shares[1])))
+
+
+def _alike(examples: Examples, row: int) -> tuple[Mask, int | None]:
+    """Keep to sites of one size where they are enough, or the first component would only count atoms."""
+    alike: Mask = examples.kinds == examples.kinds[row]
+    if examples.dos is None or not (has_dos := examples.has_dos)[row]:
+        return alike, None
+    dos, layout = densities_of(examples)
+    counts = np.concatenate([atom_counts(block, layout) for block in blocks(dos)])
+    alike &= has_dos
+    same = alike & (counts == counts[row])
+    return (same, int(counts[row])) if FEWEST_ROWS <= same.sum() < alike.sum() else (alike, None)
 
 
 def _joined(members: list[Floats | None]) -> Floats:

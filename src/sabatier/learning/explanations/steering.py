@@ -17,6 +17,7 @@ from sabatier.screening.scaling import Relation
 
 LEAST_GAIN = 0.01  # V
 GOOD_SHARE = 2 / 3
+_SAME_SHARE = 0.1  # by which two moves may differ and still count as one
 # A site is followed in fine steps if, at one of a few shifts, it comes this near the lowest (in eV).
 _SCOUTS, _NEAR = 9, 0.1
 
@@ -111,13 +112,26 @@ class Steering:
         """The move of each part that has one. The first is recommended.
 
         A small shift is easier to make and safer to predict. So of the moves that give a good share of
-        the largest gain, that with the most gain for each eV comes first.
+        the largest gain, less its spread, that with the most gain for each eV comes first.
         """
         moves = list(filter(None, (path.move for path in self.paths)))
-        enough = GOOD_SHARE * max((move.gain for move in moves), default=0)
+        enough = GOOD_SHARE * max((move.gain - np.nan_to_num(move.spread) for move in moves), default=0)
         return sorted(
             moves, key=lambda m: (m.gain < enough, -round(m.gain / abs(m.shift), 2), m.orbital == ALL)
         )
+
+    def twins(self, move: Move) -> list[str]:
+        """Name the other orbitals of its shell that give the same, as symmetry makes dxz and dyz do."""
+        shells = {path.gains.part.name: path.gains.part.shell for path in self.paths}
+        return [
+            other.orbital
+            for other in self.moves
+            if other.orbital != move.orbital
+            and shells[other.orbital] is not None
+            and shells[other.orbital] == shells[move.orbital]
+            and abs(other.shift - move.shift) <= _SAME_SHARE * abs(move.shift)
+            and abs(other.gain - move.gain) <= _SAME_SHARE * move.gain
+        ]
 
     @property
     def table(self) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 
+from sabatier.core.words import counted
 from sabatier.learning.examples import Floats
 from sabatier.learning.explanations.feature_map import FeatureMap
 from sabatier.learning.explanations.result import Evidence
@@ -30,7 +31,7 @@ def feature_maps_plot(found: Evidence, features: FeatureMap) -> Plot:
     return canvas.plot(
         "feature-maps",
         table,
-        f"The learned features of {len(table):,} rows{_of(found)}, by PCA and by t-SNE.",
+        f"The learned features of {counted(len(table), 'row')}{_of(found, features)}, by PCA and by t-SNE.",
         "The features of all members are joined, and the explained row is ringed.",
         "In t-SNE, only nearness has a meaning.",
         "Rows without such a band are grey." if table[column].isna().any() else "",
@@ -80,5 +81,6 @@ def _labels(found: Evidence, features: FeatureMap) -> dict[str, str]:
     }
 
 
-def _of(found: Evidence) -> str:
-    return f" with *{found.row['adsorbate']}" if found.row["adsorbate"] else ""
+def _of(found: Evidence, features: FeatureMap) -> str:
+    sites = f" on sites of {counted(features.site_atoms, 'atom')}" if features.site_atoms else ""
+    return (f" with *{found.row['adsorbate']}" if found.row["adsorbate"] else "") + sites

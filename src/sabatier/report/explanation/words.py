@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from sabatier.core.words import counted
 from sabatier.learning.dos.reading import DosInput, extent
 from sabatier.learning.explanations.neighbours import REMOVED
 from sabatier.learning.explanations.response import ALL
 from sabatier.learning.explanations.result import Evidence
 from sabatier.learning.explanations.steering import LEAST_GAIN, Move, Steering
 from sabatier.report.page.verdict import Remark
-from sabatier.report.typography import brief_step, counted, number, percent, printable, series
+from sabatier.report.typography import brief_step, number, percent, printable, series
 
 _SQUARED = {"dz2": "dz²", "dx2-y2": "dx²−y²"}
 
@@ -180,6 +181,8 @@ def _steering(found: Evidence, steering: Steering) -> Answer:
         )
     best = moves[0]
     remarks = [Remark(f"The limiting potential goes from {now} to {number(best.limiting_potential)} V.")]
+    if twins := steering.twins(best):
+        remarks.append(Remark(f"Moving {' or '.join(map(orbital_name, twins))} instead does the same."))
     if best.limiting_step != start["limiting_step"]:
         remarks.append(Remark(f"{brief_step(best.limiting_step)} then limits."))
     if (most := max(moves, key=lambda move: move.gain)).gain >= best.gain + LEAST_GAIN:

@@ -52,11 +52,11 @@ def _only_data(sheet: Sheet) -> Sheet:
 
 
 def _starts_with_other_units(sheet: Sheet) -> bool:
-    """Recognise a row such as `,Å,e`: it has no name and no number, and words above numbers."""
+    """Recognise a row such as `,Å,-`: it has no name and no number, and words above numbers."""
     filled = [cells for cells in sheet.columns if cells[0].strip()]
     return (
         not sheet.columns[0][0].strip()
-        and all(is_text(cells[:1]) for cells in filled)
+        and all(is_text(cells[:1]) or cells[0].strip() == "-" for cells in filled)
         and any(not is_text(cells[1:]) for cells in filled)
     )
 

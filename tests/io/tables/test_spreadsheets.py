@@ -85,7 +85,7 @@ def test_all_bad_cells_are_named_at_once():
     )
 
 
-@pytest.mark.parametrize("units", [",eV,e", ",,e"])
+@pytest.mark.parametrize("units", [",eV,e", ",,e", ",-,-"])
 def test_units_and_totals_are_no_training_rows(units):
     text = f"catalyst,y,charge\n{units}\nA,1,0.5\nB,2,0.25\nC,3,0\nTotal,6,0.75\n"
     labels = read_labels(Source("t.csv", text.encode()), ["y"])

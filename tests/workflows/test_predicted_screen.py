@@ -93,6 +93,16 @@ def test_a_catalyst_out_of_domain_has_no_rank_until_it_is_computed(folder, orr):
     assert after == pytest.approx(before + 0.2)
 
 
+def test_an_adsorbate_that_the_model_hardly_saw_on_a_candidates_metal_is_named(folder):
+    record = small_model().record
+    target = record.targets[0].model_copy(update={"strangers": {"OH": ("Ni", "Cu"), "H": ("Pt",)}})
+    model = replace(small_model(), record=record.model_copy(update={"targets": [target]}))
+    result = sabatier.screen(folder, model=model, reaction="orr")
+    assert "hardly have *OH on Ni. " in messages(result, "model")
+    assert "hardly have *H" not in messages(result, "model")
+    assert by_name(result.ranking)["rank"].notna()["Pt3Ni"]
+
+
 def test_the_written_energies_screen_alike_without_the_model(orr, tmp_path):
     orr.write(tmp_path, report=False)
     again = sabatier.screen(tmp_path / "free-energies.csv", reaction="orr", energies="free").ranking

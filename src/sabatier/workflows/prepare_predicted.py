@@ -7,13 +7,12 @@ from typing import Any
 import pandas as pd
 
 from sabatier.chemistry.conversion import Conversion
-from sabatier.chemistry.corrections import Corrections, Term, built_in_terms, correction_sets
+from sabatier.chemistry.corrections import Corrections, Term, correction_sets
 from sabatier.chemistry.references import STANDARD, independent
 from sabatier.chemistry.table import EnergyTable
 from sabatier.collection.method import Method
 from sabatier.core.errors import InputError, listing
 from sabatier.core.parallel import Progress
-from sabatier.core.words import counted
 from sabatier.io.study import Study
 from sabatier.io.tables.tabulated import Tabulated
 from sabatier.screening.estimates import Estimate, parse_estimate
@@ -24,6 +23,7 @@ from sabatier.screening.predictions import model_conversion, obstacle
 from sabatier.screening.sites import most_stable, table_of_sites
 from sabatier.screening.spellings import spelled_as
 from sabatier.workflows.corrections import choose_corrections
+from sabatier.workflows.model_remarks import description, on_new_pairs, on_solvent
 from sabatier.workflows.predictor import COMPUTED_SITES, Predictor
 
 # Man et al., ChemCatChem 3, 1159 (2011). It stands in until enough are computed for a fit of one's own.
@@ -88,7 +88,8 @@ class Plan:
         if predictor.model.relaxed is None:
             message = "The model does not say that it learned from unrelaxed structures, as these are."
             findings.append(Finding("warning", "geometry", message))
-        return cls(predictor, species, corrections, findings + _solvent(study, predictor, needed))
+        findings += on_solvent(study, predictor, needed) + on_new_pairs(predictor, needed)
+        return cls(predictor, species, corrections, findings)
 
     @property
     def conversion(self) -> Conversion:
@@ -133,7 +134,7 @@ def with_predictions(
         table.predicted, (table.uncertainty**2 + study.settings.uncertainty**2) ** 0.5
     )
     forecast = Forecast(predictor, sites, offsets).shifted(Term("", {s: o.value for s, o in offsets.items()}))
-    described = note("model", _description(predictor, sites))
+    described = note("model", description(predictor, sites))
     return replace(table, uncertainty=errors), forecast, [described, *plan.findings, *findings]
 
 
@@ -171,26 +172,3 @@ def _refuse_impossible(table: EnergyTable, predictor: Predictor, needed: Sequenc
             f"The model {predictor.name} gives impossible free energies: {faults[0]}. Check that its "
             f"reference is right: {predictor.reference.text}."
         )
-
-
-def _solvent(study: Study, predictor: Predictor, needed: Sequence[str]) -> list[Finding]:
-    solvent, is_on = predictor.model.method.get("solvent"), "solvation" in study.settings.terms
-    if solvent not in (None, "none"):
-        if is_on:
-            raise InputError(f"The model's data have a solvent ({solvent}). Leave solvation out of --terms.")
-        return []
-    lack = f"The model's data {'have' if solvent else 'state'} no solvent"
-    bound = [species for species in needed if species in built_in_terms()["solvation"].shifts]
-    if is_on or not bound:
-        return [note("solvent", f"{lack}{'; a constant term stands in for it' if is_on else ''}.")]
-    message = f"{lack}, which would bind {listing(bound)} more strongly; --terms solvation estimates that."
-    return [Finding("warning", "solvent", message)]
-
-
-def _description(predictor: Predictor, sites: pd.DataFrame) -> str:
-    method = ", ".join(filter(None, map(predictor.model.method.get, ("functional", "code"))))
-    return (
-        f"The model {predictor.name} ({predictor.model.name}{f', trained on {method}' if method else ''}) "
-        f"predicted {counted(len(sites), 'unrelaxed site')}, {(~sites['in_domain']).sum():,} of them outside "
-        "its domain. Each adsorbate takes its most stable site."
-    )

@@ -50,6 +50,7 @@ def test_the_page_and_the_code_agree():
         "DOS models: channels with names of their own": limit("learning.dos.reading:MOST_CURVES"),
         "DOS models: approach images of a row": limit("learning.dos.images:MOST_IMAGES"),
         "Per-site models: atoms in a structure": limit("learning.site_graphs:MOST_ATOMS"),
+        "`dopant-kernel`: rows": limit("learning.site_descriptors:MOST_DOPED_ROWS"),
     }
 
 

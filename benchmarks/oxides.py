@@ -1,12 +1,11 @@
 """Measure binding energies on oxides, each adsorbate apart, for docs/oxides.md.
 
-python -m benchmarks.oxides linear|rutiles [SEEDS]
-python -m benchmarks.oxides slabs [SEEDS [MODEL [SETTING=VALUE ...]]]
+python -m benchmarks.oxides linear|predicted|rutiles|slabs|untouched [SEEDS]
 """
 
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import lightgbm
 import numpy as np
@@ -18,13 +17,13 @@ import sabatier
 from benchmarks.accuracy import DATA
 from examples.doped_ruo2 import compare, covered, read_slabs, screen
 from sabatier.chemistry.elements import element_descriptors
-from sabatier.cli.learning_options import parsed_settings
 from sabatier.learning.scores import scores
 from sabatier.structures.bonds import neighbours
 
 PROPERTIES = ("atomic_number", "column", "row", "electronegativity", "covalent_radius", "mendeleev_number")
 PEER = {"learning_rate": 0.08, "num_leaves": 15, "min_data_in_leaf": 5, "feature_fraction": 0.5}
 RUTILE_TARGETS = ["dE_O", "dE_OH"]
+CASE = ["metal", "kind"]
 SHELL = 1.25  # times the covalent radii
 REACH = 5.5  # Å, which is more than that for any two atoms
 
@@ -53,15 +52,38 @@ def linear_errors(seed: int) -> Iterator[pd.DataFrame]:
             )
 
 
+def predicted_errors(seed: int) -> Iterator[pd.DataFrame]:
+    """Hold slabs out from both models, and give `linear` computed or predicted charges."""
+    bulks, slabs = rutile_structures()
+    computed = sabatier.site_descriptors(slabs)
+    folds = np.random.default_rng(seed).permutation(len(slabs)) % 3
+    options, parts = {"seed": seed, "workers": 1}, []
+    for fold in range(3):
+        seen = [slabs[row] for row in np.flatnonzero(folds != fold)]
+        charges = sabatier.train(bulks + seen, "bader_charge", members=2, settings={"epochs": 40}, **options)
+        predicted, held = sabatier.site_descriptors(slabs, charges), folds == fold
+        truth = computed.loc[held, RUTILE_TARGETS].to_numpy().ravel()
+        ways = {"computed": (computed,) * 2, "mixed": (computed, predicted), "predicted": (predicted,) * 2}
+        for model, (taught, given) in ways.items():
+            law = sabatier.train(taught[~held], RUTILE_TARGETS, model="linear", **options)
+            found = law.predict(given[held])
+            parts.append(found.assign(computed=truth, kind=found["target"], model=model))
+        for name in ("bader_charge", "oxygen_bader_charge"):
+            pair = {"computed": computed[name], "prediction": predicted[name]}
+            parts.append(pd.DataFrame(pair)[held].assign(kind=name, model="site-cgcnn"))
+    for (kind, model), points in pd.concat(parts, ignore_index=True).groupby(["kind", "model"]):
+        found = scores(points[["computed", "prediction", "kind"]])
+        yield pd.DataFrame([found | {"kind": kind, "model": model, "in_domain": points["in_domain"].mean()}])
+
+
 def rutile_errors(seed: int) -> Iterator[pd.DataFrame]:
-    """Give the models of the rutile slabs the computed charges, or none at all."""
+    """Give the network the rutile slabs with their computed descriptors, and without."""
     slabs = rutile_structures()[1]
     options = {"seed": seed, "members": 1, "intervals": False, "workers": 1}
-    for model in ("binding-cgcnn", "dopant-kernel"):
-        for given, settings in (("computed", {}), ("none", {"columns": []})):
-            result = sabatier.evaluate(slabs, RUTILE_TARGETS, model=model, settings=settings, **options)
-            found = result.scores.query("model == @model")
-            yield found.assign(kind=found["target"], model=f"{model}, {given}")
+    for given, settings in (("with descriptors", {}), ("without", {"columns": []})):
+        result = sabatier.evaluate(slabs, RUTILE_TARGETS, model="binding-cgcnn", settings=settings, **options)
+        found = result.scores.query("model == 'binding-cgcnn'")
+        yield found.assign(kind=found["target"], model=given)
 
 
 def shell_composition(slab: Atoms) -> np.ndarray:
@@ -74,39 +96,63 @@ def shell_composition(slab: Atoms) -> np.ndarray:
     return np.concatenate([[len(t), *t.mean(axis=0), *t.min(axis=0), *t.max(axis=0)] for t in tables])
 
 
-def slab_errors(seed: int, model: str = "dopant-kernel", *changes: str) -> Iterator[pd.DataFrame]:
-    """Give a model, LightGBM and the median of the same active element the same five folds of slabs."""
+def slab_predictions(seed: int, split: str, models: dict[str, dict]) -> pd.DataFrame:
+    """Give some models, LightGBM and the median of the same active element the same folds of slabs."""
     slabs, energies = read_slabs(DATA / "tables/ruo2-doped")
-    options = {"settings": parsed_settings(changes), "members": 1, "intervals": False, "workers": 1}
-    result = sabatier.evaluate(covered(slabs, energies), "free_energy", model=model, seed=seed, **options)
-    names = [f"{slab.info['id']}-{adsorbate}" for slab in slabs for adsorbate in energies]
-    table = pd.DataFrame(result.predictions).set_index("id").loc[names].reset_index()
+    data, shells = covered(slabs, energies), np.repeat(list(map(shell_composition, slabs)), 3, axis=0)
+    for atoms in data:  # The models were designed on the slabs marked train, and on no others.
+        atoms.info["fifth"] = "train" if zlib.crc32(atoms.info["group"].encode()) % 5 else "test"
+    table = pd.DataFrame(atoms.info for atoms in data).set_index("id")
+    table = table.rename(columns={"adsorbate": "kind", "free_energy": "computed"})
     table["metal"] = np.repeat([slab.symbols[slab.info["active_site"]] for slab in slabs], 3)
-    shells = np.repeat([shell_composition(slab) for slab in slabs], 3, axis=0)
+    options = {"split": split, "seed": seed, "members": 1, "intervals": False, "workers": 1}
+    for name, choice in models.items():
+        found = sabatier.evaluate(data, "free_energy", **choice, **options).predictions.set_index("id")
+        table[name], table["fold"] = found["prediction"], found["fold"]
+    table = table.reset_index()
     features = np.hstack([shells, pd.get_dummies(table["kind"])])
     options = PEER | {"seed": seed, "num_threads": 1, "verbosity": -1}
     for _, held in table.groupby("fold"):
         seen = table.drop(held.index)
         peer = lightgbm.train(options, lightgbm.Dataset(features[seen.index], seen["computed"]), 400)
         table.loc[held.index, "lightgbm"] = peer.predict(features[held.index])
-        medians = seen.groupby(["metal", "kind"])["computed"].median().rename("median")
-        table.loc[held.index, "median"] = held[["metal", "kind"]].join(medians, ["metal", "kind"])["median"]
-    table = table.assign(**{model: table["prediction"]}, median=table["median"].fillna(table["baseline"]))
-    predicted = pd.DataFrame(table[model].to_numpy().reshape(-1, 3), energies.index, energies.columns)
-    compare(screen(predicted).ranking, screen(energies).ranking)
-    # The models were designed on the other slabs alone.
-    is_untouched = np.repeat([zlib.crc32(name.encode()) % 5 == 0 for name in energies.index], 3)
-    untouched = table[is_untouched].assign(kind=table["kind"] + ", untouched fifth")
-    for name in (model, "lightgbm", "median"):
-        kinds = pd.concat([table, untouched]).groupby("kind")
-        yield pd.DataFrame({"kind": kind, "model": name} | scores(own, name) for kind, own in kinds)
+        medians = seen.groupby(CASE)["computed"].median().rename("median")
+        means = held["kind"].map(seen.groupby("kind")["computed"].mean())
+        table.loc[held.index, "median"] = held[CASE].join(medians, CASE)["median"].fillna(means)
+    return table.dropna(subset="fold")
 
 
-def main(part: str, seeds: str = "3", *more: str) -> None:
-    measure = {"linear": linear_errors, "rutiles": rutile_errors, "slabs": slab_errors}[part]
-    table = pd.concat(found for seed in range(int(seeds)) for found in measure(seed, *more))
-    measures = {"count": "max", "mae": ["mean", "std"], "r": "mean"}
-    print(table.groupby(["kind", "model"]).agg(measures).round(4).to_string())
+def by_adsorbate(table: pd.DataFrame, models: Iterable[str]) -> Iterator[pd.DataFrame]:
+    for name in (*models, "lightgbm", "median"):
+        yield pd.DataFrame({"kind": k, "model": name} | scores(own, name) for k, own in table.groupby("kind"))
+
+
+def slab_errors(seed: int) -> Iterator[pd.DataFrame]:
+    table = slab_predictions(seed, "grouped", {"dopant-kernel": {"model": "dopant-kernel"}})
+    wide = table.rename(columns={"group": "catalyst"}).pivot(index="catalyst", columns="kind")
+    compare(screen(wide["dopant-kernel"]).ranking, screen(wide["computed"]).ranking)
+    return by_adsorbate(table, ["dopant-kernel"])
+
+
+def untouched_errors(seed: int) -> Iterator[pd.DataFrame]:
+    models: dict[str, dict] = {name: {"model": name} for name in ("dopant-kernel", "binding-cgcnn", "graph")}
+    models["dopant-kernel, lean=false"] = {"model": "dopant-kernel", "settings": {"lean": False}}
+    return by_adsorbate(slab_predictions(seed, "fifth", models), models)
+
+
+PARTS = {
+    "linear": linear_errors,
+    "predicted": predicted_errors,
+    "rutiles": rutile_errors,
+    "slabs": slab_errors,
+    "untouched": untouched_errors,
+}
+
+
+def main(part: str, seeds: str = "3") -> None:
+    table = pd.concat(found for seed in range(int(seeds)) for found in PARTS[part](seed))
+    measures = table.groupby(["kind", "model"])[[*table.filter(["count", "mae", "r", "in_domain"])]]
+    print(measures.mean().assign(spread=measures.std()["mae"]).round(4).to_string())
 
 
 if __name__ == "__main__":

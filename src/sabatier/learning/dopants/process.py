@@ -12,6 +12,7 @@ from sabatier.learning.dopants.kernel import Kernel
 from sabatier.learning.dopants.places import likely_weights, twins
 from sabatier.learning.dopants.search import Observed, search
 from sabatier.learning.examples import Floats, Rows
+from sabatier.learning.learner import Stored
 
 _STILL = 0.01  # atoms; a place whose counts spread less is the same in all rows
 
@@ -26,7 +27,7 @@ class Counted(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Process:
+class Process(Stored):
     """Training rows with the same adsorbate and site, a *case*, are summed into one.
 
     Attributes:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -74,15 +73,13 @@ class DopantKernel(Learner[Settings, Arrays]):
             counted = _counted(state, features[rows])
             with reproducible(fitting.seed):
                 process = Process.fit(counted, state["places"], fitting.groups[rows], values[rows], steps)
-            state |= {f"{target}.{name}": array for name, array in vars(process).items()}
+            state |= process.state(f"{target}.")
             fitting.advance((target + 1) / fitting.values.shape[1])
         return state
 
     def predict(self, state: State, features: Arrays) -> Floats:
         targets = range(sum(name.endswith(".shifts") for name in state))
-        processes = [
-            Process(*(state[f"{target}.{part.name}"] for part in fields(Process))) for target in targets
-        ]
+        processes = [Process.of(state, f"{target}.") for target in targets]
         with reproducible(0):
             return np.vstack(
                 [np.column_stack([p.predict(c) for p in processes]) for c in _blocks(state, features)]

@@ -60,7 +60,8 @@ def test_a_leader_above_the_volcano_is_not_sent_to_its_apex():
     table = oxides(40)
     table.loc[0, ["*OH", "*O", "*OOH"]] = [1.0, 2.4, 3.8]
     why = verdict_on(screened(table, "oer", descriptors=["*OH"])).why
-    assert [remark.text[:12] for remark in why] == ["It beats the"]
+    assert why[-1].text.startswith("It beats the")
+    assert not any("apex" in remark.text for remark in why)
 
 
 def test_the_methods_name_only_what_was_done():

@@ -18,6 +18,8 @@ from sabatier.core.json_text import to_json
 from sabatier.core.parallel import Progress
 from sabatier.io.csv_output import write_csv
 
+FORMAT = 1
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Collection(Displayed):
@@ -72,6 +74,7 @@ class Collection(Displayed):
 
     def summary(self) -> Mapping[str, Any]:
         return {
+            "format": FORMAT,
             "root": self.root,
             "method": self.method,
             "temperature": self.temperature,

@@ -31,7 +31,7 @@ def _duel(analysis: Analysis, leader: pd.Series, other: pd.Series) -> str:
     equation = brief_step(other["limiting_step"])
     if step not in mechanism.routes[list(mechanism.reaction.routes).index(leader["route"])]:
         return f"{start}: its route avoids {equation}."
-    rows = analysis.rows[[leader.name, other.name]]
+    rows = analysis.rows[np.array([leader.name, other.name])]
     ours, theirs = analysis.review.table.energies.loc[rows, mechanism.species].to_numpy()
     part = np.nanargmin(mechanism.coefficients[step] * (ours - theirs))
     change = ours[part] - theirs[part]

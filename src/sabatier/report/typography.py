@@ -80,10 +80,6 @@ def percent(share: float) -> str:
     return ("< 1" if share < 0.005 else "> 99" if share > 0.995 else f"{100 * share:.0f}") + "\u00a0%"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def series(items: Iterable[str], conjunction: str = "and") -> str:
     *first, last = items
     return f"{', '.join(first)} {conjunction} {last}" if first else last

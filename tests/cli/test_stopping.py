@@ -41,9 +41,10 @@ def test_running_out_of_memory(cli, monkeypatch):
     assert result.err.startswith("sabatier: out of memory.")
 
 
-def test_a_place_that_cannot_be_written_is_refused_before_the_work(cli):
+@pytest.mark.parametrize("command", ["evaluate never-read --target y", "build surface never-read"])
+def test_a_place_that_cannot_be_written_is_refused_before_the_work(cli, command):
     Path("file").touch()
-    result = cli("evaluate", "data-that-is-never-read", "--target", "y", "--out", "file/out")
+    result = cli(*command.split(), "--out", "file/out")
     assert "file/out: cannot write results (Not a directory)" in result.err
 
 

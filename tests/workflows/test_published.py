@@ -63,6 +63,16 @@ def test_the_apex_of_the_published_relations():
     assert (steps.argmin(), steps.min()) == pytest.approx((2, -2.47), abs=5e-3)
 
 
+def test_relations_on_one_sheet_of_several(cli):
+    with pd.ExcelWriter("lines.xlsx") as book:
+        for name, gap in {"old": 3.4, "new": 3.2}.items():
+            lines = pd.DataFrame({"species": ["*O", "*OOH"], "*OH": [2, 1], "intercept": [0, gap]})
+            lines.to_excel(book, sheet_name=name, index=False)
+    command = ("volcano", "--scaling", "lines.xlsx", "--reaction", "oer", "--energies", "free", "--json")
+    assert "--sheet" in cli(*command).err
+    assert cli(*command, "--sheet", "new").json["apex"]["limiting_potential"] == pytest.approx(3.2 / 2)
+
+
 @pytest.mark.parametrize("reaction", ["orr", "her"])
 def test_overpotentials_of_single_atoms_in_graphene(shared, reaction):
     found = ranking(shared / "tables/sac-orr-her/energies.csv", reaction)

@@ -205,6 +205,14 @@ def test_refusals(cli, tmp_path, text, options, message):
     assert pd.Series([run.err]).str.contains(message)[0], run.err
 
 
+def test_a_study_keeps_its_temperature(cli):
+    rows = table(**{"Pt@N4": {"*H": 0.1}}).assign(Ebind=4.0)
+    result = sabatier.screen(rows, reaction="her", energies="free", sintering_temperature=1073)
+    result.write("screened", report=False)
+    found = cli("stability", "screened/study.toml", "--no-report", "--json").json
+    assert (found["temperature"], found["stable"]) == (1073, 0)
+
+
 def test_the_command_writes_its_table(cli, tmp_path):
     (tmp_path / "atoms.csv").write_text(
         "Single atoms\nMetal;Support;E_bind (kJ/mol)\n;;-\nPt;CeO2;-482,43\nAg;MgO;-9,6\n"

@@ -57,6 +57,10 @@ class Reaction:
     def adsorbates(self) -> list[str]:
         return adsorbates_of(tuple(step for route in self.routes.values() for step in route))
 
+    @property
+    def rivals(self) -> list["Reaction"]:
+        return list(map(built_in_reaction, self.competitors))
+
     def covered_by(self, available: Collection[str]) -> "Reaction":
         """Keep the routes that `available` adsorbates cover, which may be none."""
         routes = self._without_absent_options(available).items()

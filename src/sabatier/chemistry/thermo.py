@@ -18,11 +18,12 @@ TEMPERATURE = 298.15  # K
 SOFT_MODE_FLOOR = 50.0  # cm-1; the harmonic entropy of a softer mode grows without bound
 
 # The defining constants of the SI, so that this module need not import scipy or ASE.
-_PLANCK, _LIGHT, _CHARGE = 6.62607015e-34, 299792458.0, 1.602176634e-19
+_PLANCK_SI, _LIGHT, _CHARGE = 6.62607015e-34, 299792458.0, 1.602176634e-19
 _BOLTZMANN_SI, _AVOGADRO = 1.380649e-23, 6.02214076e23
 
 BOLTZMANN = _BOLTZMANN_SI / _CHARGE  # eV/K
-WAVENUMBER = 100 * _PLANCK * _LIGHT / _CHARGE  # eV per cm-1
+PLANCK = _PLANCK_SI / _CHARGE  # eV s
+WAVENUMBER = 100 * _PLANCK_SI * _LIGHT / _CHARGE  # eV per cm-1
 KJ_PER_MOL = 1000 / (_AVOGADRO * _CHARGE)  # eV per kJ/mol
 
 
@@ -121,7 +122,7 @@ def _translations(molecule: Molecule, temperature: float) -> float:
     warming = molecule.vaporisation / BOLTZMANN * (1 / TEMPERATURE - 1 / temperature)
     pascals = 1e5 * molecule.pressure * math.exp(warming)
     joules = _BOLTZMANN_SI * temperature
-    wavelength = _PLANCK / math.sqrt(2 * math.pi * molecule.mass / (1000 * _AVOGADRO) * joules)
+    wavelength = _PLANCK_SI / math.sqrt(2 * math.pi * molecule.mass / (1000 * _AVOGADRO) * joules)
     return joules / pascals / wavelength**3
 
 

@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.core.errors import InputError, listing
+from sabatier.core.files import require_writable
 from sabatier.core.words import counted
 
 if TYPE_CHECKING:
@@ -183,6 +184,8 @@ def surface(
 
 
 def _run(builder: Callable[..., "Build"], shared: Shared, **arguments: Any) -> None:
+    if shared.out:
+        require_writable(shared.out)
     request = {name: value for name, value in vars(shared).items() if name not in ("out", "no_sheet", "json")}
     with working("Building") as progress:
         built = builder(**arguments, **request, progress=progress)

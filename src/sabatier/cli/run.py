@@ -1,5 +1,6 @@
 """sabatier run"""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -122,6 +123,6 @@ def _print(runs: "Runs", folder: Path, inputs_only: bool) -> None:
     elif counts["pending"]:
         print_text("Run this command again.")
     elif (folder / RECORD).exists():
-        print_text(f"Next: sabatier suggest {folder}")
+        print_text(f"Next: sabatier suggest {shlex.quote(str(folder))}")
     elif counts["done"]:
-        print_text(f"Next: sabatier screen {folder} --reaction NAME")
+        print_text(f"Next: sabatier screen {shlex.quote(str(folder))} --reaction NAME")

@@ -15,7 +15,7 @@ def stability(
     table: Path,
     /,
     *,
-    temperature: float = 298.15,
+    temperature: float | None = None,
     lifetime: str | None = None,
     cohesive: Literal["computed", "measured"] | None = None,
     potential: float | None = None,
@@ -37,7 +37,7 @@ def stability(
 
     Args:
         table: A table with the columns metal, Ebind and, if known, Ec; or a tree of DFT runs.
-        temperature: Of the lifetime against sintering, in K.
+        temperature: Of the lifetime against sintering, in K; 298.15 if not given.
         lifetime: How long an atom must stay put, such as 12h or 1y; a day if not given.
         cohesive: Which built-in cohesive energies fill in for Ec; computed, where there is one, if not given.
         potential: The working potential, in V against RHE, at which to test for dissolution.
@@ -54,7 +54,7 @@ def stability(
     from sabatier.workflows import stability as workflow
 
     service = {"potential": potential, "ph": ph, "concentration": concentration, "hull_limit": hull_limit}
-    out = out or Path(f"{table.stem}-stability")
+    out = out or Path(f"{table.resolve().stem}-stability")
     with working("Assessing"):
         result = workflow.stability(
             table,

@@ -16,6 +16,7 @@ def volcano(
     molecules: Path | None = None,
     references: Many = None,
     ph: float | None = None,
+    sheet: str | None = None,
     out: Path | None = None,
     figures: FigureFormats = ("svg",),
     json: JsonFlag = False,
@@ -31,12 +32,19 @@ def volcano(
         molecules: Table of the energies of molecules. Binding energies need it.
         references: Molecules that free or electronic energies are measured against, if not H2 H2O CO2 N2.
         ph: The pH, for a reaction with ions other than H+ and OH-.
+        sheet: The sheet to read, in a workbook that has several tables.
         out: Folder for summary.json and the figures; nothing is written without it.
     """
     from sabatier.workflows import volcano as workflow
 
     result = workflow.volcano(
-        scaling, reaction=reaction, energies=energies, molecules=molecules, references=references, ph=ph
+        scaling,
+        reaction=reaction,
+        energies=energies,
+        molecules=molecules,
+        references=references,
+        ph=ph,
+        sheet=sheet,
     )
     if out:
         result.write(out, figures=figures)

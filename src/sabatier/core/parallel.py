@@ -43,8 +43,7 @@ def parallel_map(
     one. An exception in `function` reaches the caller. If the items `are_long`, the first is not
     tried here while the workers wait.
     """
-    if workers is not None and workers < 1:
-        raise InputError(f"{workers} workers cannot do the work. Give 1 or more.")
+    check_workers(workers)
     at_once = are_long and workers != 1 and len(items) > 1
     results = _on_dask(function, items, workers, 1) if at_once else _results(function, items, workers)
     for done, result in enumerate(results, start=1):
@@ -83,6 +82,11 @@ def map_long_tasks(
         except CancelledError as error:
             raise InputError("The Dask scheduler is gone. Start it, and give the command again.") from error
         yield running.pop(future), result
+
+
+def check_workers(workers: int | None) -> None:
+    if workers is not None and workers < 1:
+        raise InputError(f"{workers} workers cannot do the work. Give 1 or more.")
 
 
 def default_workers() -> int:

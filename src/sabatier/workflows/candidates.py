@@ -171,7 +171,7 @@ class Request:
         reaction = (
             read_reaction(Source.read(self.reaction)) if is_own else built_in_reaction(str(self.reaction))
         )
-        return [reaction, *map(built_in_reaction, reaction.competitors)]
+        return [reaction, *reaction.rivals]
 
 
 def several(items: Any) -> list[Any]:

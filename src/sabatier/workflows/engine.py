@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from sabatier.core.cluster import QUEUES, cluster
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath
+from sabatier.core.parallel import check_workers
 
 
-def check_workers(workers: int | None, scheduler: str | None) -> None:
-    if workers is not None and workers < 1:
-        raise InputError(f"{workers} workers cannot do the work. Give 1 or more.")
+def check_engine(scheduler: str | None, workers: int | None) -> None:
+    check_workers(workers)
     if workers and scheduler and scheduler not in QUEUES:
         raise InputError("A running scheduler has its own workers. Leave out --workers.")
 
@@ -18,7 +18,7 @@ def check_workers(workers: int | None, scheduler: str | None) -> None:
 @contextmanager
 def engine(scheduler: str | None, workers: int | None, settings: StrPath | None) -> Iterator[int | None]:
     """Open the cluster that the options name, and yield the number of local processes to ask for."""
-    check_workers(workers, scheduler)
+    check_engine(scheduler, workers)
     if settings is not None and scheduler not in QUEUES:
         raise InputError("--settings gives the [queue] of --scheduler slurm or pbs. Add one, or drop it.")
     if scheduler is None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sabatier.chemistry.conversion import Conversion, Kind
 from sabatier.chemistry.corrections import Corrections, Term, built_in_terms, check_terms
-from sabatier.chemistry.reaction import Reaction, built_in_reaction
+from sabatier.chemistry.reaction import Reaction
 from sabatier.chemistry.references import STANDARD, independent
 from sabatier.chemistry.species import adsorbate_name
 from sabatier.chemistry.table import EnergyTable
@@ -64,11 +64,7 @@ class Wishes:
         check_terms(settings.terms)
         needed = [*(reaction.adsorbates if reaction else ()), *descriptors]
         needed += [species for estimate in estimates for species in estimate.relation.slopes]
-        rivals = [
-            s
-            for name in (reaction.competitors if reaction else ())
-            for s in built_in_reaction(name).adsorbates
-        ]
+        rivals = [s for rival in (reaction.rivals if reaction else ()) for s in rival.adsorbates]
         return cls(needed, rivals, estimates, [parse_condition(text) for text in settings.where], descriptors)
 
     @property

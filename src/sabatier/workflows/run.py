@@ -24,7 +24,7 @@ from sabatier.core.parallel import Progress, default_workers, map_long_tasks
 from sabatier.core.source import Source
 from sabatier.io.dataset import LABELS
 from sabatier.io.labels import read_labels
-from sabatier.workflows.engine import check_workers
+from sabatier.workflows.engine import check_engine
 
 STATUSES = ("done", "failed", "pending")
 
@@ -123,7 +123,7 @@ def _stages(root: Path, code: str, asked: Collection[str], switch: bool) -> tupl
 
 
 def _check(plan: Plan, stages: Sequence[StageName], workers: int | None, scheduler: str | None) -> None:
-    check_workers(workers, scheduler)
+    check_engine(scheduler, workers)
     if "dos" in stages and isinstance(plan.code, AseCalculator):
         raise InputError(
             f"{plan.code.name} gives no projected DOS. Use gpaw, espresso or vasp for that stage."

@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 import pandas as pd
 
 from sabatier.chemistry.table import Basis, Origin
-from sabatier.chemistry.thermo import TEMPERATURE
 from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError, listing, suggest
 from sabatier.core.files import StrPath, output_folder
@@ -79,7 +78,7 @@ class Survival(Displayed):
 def stability(
     table: Table,
     *,
-    temperature: float = TEMPERATURE,
+    temperature: float | None = None,
     lifetime: str | float | None = None,
     cohesive: Literal["computed", "measured"] | None = None,
     potential: float | None = None,
@@ -111,6 +110,8 @@ def stability(
             "sheet": sheet,
         },
     )
+    if "input" not in study.files:
+        raise InputError(f"{table} is a study of a model, and holds no table. Give one with `Ebind`.")
     source, conditions = study.settings.input, [parse_condition(text) for text in study.settings.where]
     cells = read_site_sheet(study.files["input"], study.settings.sheet)
     catalysts = catalysts_of_sheet(cells)

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from sabatier.chemistry.corrections import DEFAULT, built_in_corrections
-from sabatier.chemistry.reaction import built_in_reaction
 from sabatier.chemistry.table import Basis
 from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError, listing
@@ -71,6 +70,7 @@ def volcano(
     molecules: Table | None = None,
     references: Sequence[str] | None = None,
     ph: float | None = None,
+    sheet: str | None = None,
 ) -> PublishedVolcano:
     """Solve the volcano of a table with the columns `species`, one or two descriptors and `intercept`."""
     options = {
@@ -86,7 +86,7 @@ def volcano(
         raise InputError(
             "A volcano needs a --reaction, and relations among free, electronic or binding --energies."
         )
-    table = read_scaling(study.files["input"])
+    table = read_scaling(study.files["input"], sheet)
     descriptors = list(table.columns.drop("intercept"))
     corrections = built_in_corrections(DEFAULT) if kind == "electronic" else None
     conversion = conversion_of(study, kind, corrections)
@@ -108,7 +108,7 @@ def volcano(
     }
     at_zero = conversion.free_energies(pd.DataFrame(0.0, index=[0], columns=usable))
     offsets = {species: at_zero[species][0] for species in usable}
-    covered = [r.covered_by(usable) for r in (chosen, *map(built_in_reaction, chosen.competitors))]
+    covered = [r.covered_by(usable) for r in (chosen, *chosen.rivals)]
     mechanism, *rivals = (Mechanism.of(r, conversion.molecule_energies, ph) for r in covered if r.routes)
     solved = Volcano(mechanism, descriptors, relations, offsets=offsets)
     return PublishedVolcano(

@@ -79,9 +79,9 @@ def read_corrections_sheet(source: Source, wanted: Collection[str]) -> Sheet:
     return read_species_sheet(source, wanted, names=_titles(CORRECTION_COLUMNS))
 
 
-def read_scaling(source: Source) -> pd.DataFrame:
+def read_scaling(source: Source, sheet_name: str | None = None) -> pd.DataFrame:
     """Return a slope for each descriptor, then `intercept`, by adsorbate."""
-    sheet = read_species_sheet(source, names=["intercept"])
+    sheet = read_species_sheet(source, names=["intercept"], sheet_name=sheet_name)
     headers = {title: parse_header(title, ["*N", "*C"]) for title in sheet.header}
     slopes = {
         header.species: (_key(title),)

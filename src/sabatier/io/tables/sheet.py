@@ -120,7 +120,10 @@ def _workbook_rows(source: Source, recognise: Recogniser, name: str | None) -> I
             raise InputError(f"{source.name} has no sheet {name!r}. {suggest(name, titles)}")
         found = [name] if name else [title for title in titles if _best_header(rows(title), recognise)[0]]
         if len(found) > 1:
-            raise InputError(f"{source.name} has tables on the sheets {listing(found)}. Choose with --sheet.")
+            raise InputError(
+                f"{source.name} has tables on the sheets {listing(found)}. Save one as a file of its own, "
+                "or, if it is the command's main table, choose with --sheet."
+            )
         yield from rows((found or titles)[0])
     except InputError:
         raise

@@ -8,7 +8,7 @@ import re
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sabatier.chemistry.thermo import BOLTZMANN
+from sabatier.chemistry.thermo import BOLTZMANN, PLANCK
 from sabatier.core.errors import InputError
 from sabatier.screening.mechanism import Floats
 
@@ -18,7 +18,6 @@ ERROR = 0.28
 # The range of binding over cohesive energy in the fit.
 FITTED_RATIOS = (0.16, 1.06)
 
-_PLANCK = 4.135667696e-15  # eV s
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400, "y": 365.25 * 86400}
 _DURATION = re.compile(
     r"(\d+\.?\d*(?:e\d{1,2})?)\s*(?:(s)(?:ec(?:ond)?s?)?|(min)(?:ute)?s?|(h)(?:ours?)?|(d)(?:ays?)?|(y)(?:ears?)?)?"
@@ -34,12 +33,12 @@ def diffusion_barrier(binding: ArrayLike, cohesive: ArrayLike, offset: float = 0
 def log10_lifetime(barrier: ArrayLike, temperature: float) -> Floats:
     """Return log10 of the mean time between hops in s, by transition-state theory."""
     thermal = BOLTZMANN * temperature
-    return np.asarray(np.log10(_PLANCK / thermal) + np.asarray(barrier) / (thermal * np.log(10)))
+    return np.asarray(np.log10(PLANCK / thermal) + np.asarray(barrier) / (thermal * np.log(10)))
 
 
 def required_barrier(seconds: float, temperature: float) -> float:
     thermal = BOLTZMANN * temperature
-    return max(0.0, thermal * float(np.log(seconds * thermal / _PLANCK)))
+    return max(0.0, thermal * float(np.log(seconds * thermal / PLANCK)))
 
 
 def required_binding(cohesive: ArrayLike, seconds: float, temperature: float) -> Floats:

@@ -10,7 +10,7 @@ import pytest
 from ase.build import bulk
 
 from datasets import chunks, make
-from datasets.recipes import ALLOY_METALS, RECIPES
+from datasets.recipes import ALLOY_METALS, B_METALS, RECIPES
 from sabatier.electronic import Dos
 from sabatier.io.dataset import read_dataset
 
@@ -92,3 +92,24 @@ def test_the_perovskites_become_a_data_set_with_labels_on_the_atoms(tmp_path):
     assert crystal.arrays["abs_magmom"].tolist() == [0, 1, 0.1, 0.1, 0.1]
     assert crystal.arrays["d_band_center"][1] == pytest.approx(-1, abs=0.01)
     assert crystal.arrays["o2p_center"] == pytest.approx([np.nan] * 2 + [-3] * 3, abs=0.01, nan_ok=True)
+
+
+def test_the_stored_perovskites_are_sound(tmp_path):
+    make.sites(tmp_path / "out")
+    data = read_dataset(tmp_path / "out")
+    crystals = dict(zip(data.labels["id"], data.structures, strict=True))
+    assert len(crystals) >= 150
+    centres = {name: atoms.arrays["o2p_center"][atoms.numbers == 8] for name, atoms in crystals.items()}
+    assert max(map(np.ptp, centres.values())) < 0.01
+    # Each electron that the A site gives raises the Fermi level over the O 2p band.
+    for metal in B_METALS:
+        found = [centres[name][0] for a in ("K", "Sr", "La") if (name := f"{a}{metal}O3") in centres]
+        assert found == sorted(found, reverse=True), metal
+
+    stated = {}
+    for path in chunks.files("perovskites"):
+        stated |= chunks.read_about(path)["structures"]
+    moments = {name: stated[name]["moment"] for name in ("SrTiO3", "CaMnO3", "LaCrO3", "LaMnO3")}
+    assert list(moments.values()) == pytest.approx([0, 3, 3, 4], abs=0.1)  # d0, d3, d3 and d4
+    # A run that falls into a ghost state converges too, but a hundred eV lower.
+    assert all(-60 < about["energy"] < 0 for about in stated.values())

@@ -104,6 +104,8 @@ def test_descriptors_that_tell_nothing_of_new_surfaces_are_refused(charges):
 def test_values_on_the_atoms_serve_as_computed_descriptors():
     law = sabatier.train(alloys(24, 3.9), model="linear", workers=1)
     new = alloys(3, 4.0)
+    new[0].symbols[0] = "Os"
+    assert law.predict(new)["in_domain"].all()
     assert law.predict(new)["prediction"].tolist() == pytest.approx(
         [a.info["energy_ads"] for a in new], abs=1e-3
     )

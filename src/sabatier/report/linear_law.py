@@ -30,7 +30,7 @@ def linear_law_plot(models: Sequence[Model]) -> Plot:
     signed = (found["importance"] * np.sign(found["slope"])).groupby([found[n] for n in (*_LAW, "feature")])
     drawn = signed.agg(["mean", "min", "max"])
     order = table["importance"].groupby("feature").mean().nlargest(MOST_DESCRIPTORS).index
-    laws = list(dict.fromkeys(table.index.droplevel("feature")))[:MOST_LAWS]
+    laws = found[_LAW].drop_duplicates().to_numpy()[:MOST_LAWS]
     width = min(SINGLE_COLUMN + 1.3 * (len(laws) - 1), DOUBLE_COLUMN)
     figure = PaperFigure(figsize=(width, 0.17 * len(order) + 0.9), layout="constrained")
     panels = figure.subplots(1, len(laws), sharex=True, sharey=True, squeeze=False)[0]

@@ -104,5 +104,5 @@ class Process(Stored):
         blank = Kernel.likeliest(
             len(self.labelled), len(self.places), self.sites.shape[1], self.elements.shape[1]
         )
-        parts = torch.tensor(self.parameters).split([part.numel() for part in blank])
+        parts = torch.split(torch.tensor(self.parameters), [part.numel() for part in blank])
         return Kernel(*(part.view_as(shape) for part, shape in zip(parts, blank, strict=True)))

@@ -30,7 +30,7 @@ class Observed(NamedTuple):
 
     def covariance(self, kernel: Kernel, rows: Tensor) -> tuple[Tensor, Tensor]:
         """Return that of the signal, and each row's usual noise."""
-        present, which = self.cases[rows].unique(return_inverse=True)
+        present, which = torch.unique(self.cases[rows], return_inverse=True)
         cases, adsorbates = (self.adsorbates[present], self.sites[present]), self.adsorbates[self.cases[rows]]
         own, factors = kernel.between_sites(cases, cases).index_select(1, which).index_select(2, which)
         weighted = self.counts[rows] * kernel.weights(self.likely)[adsorbates, :, None]

@@ -82,7 +82,7 @@ class BindingNetwork(Network):
         # So training starts from the mean, and a small set need not unlearn a random function first.
         nn.init.zeros_(self.head.weight)
 
-    def embed(self, roles: Tensor, columns: Tensor, *parts: Tensor) -> Tensor:  # type: ignore[override]
+    def embed(self, roles: Tensor, columns: Tensor, *parts: Tensor) -> Tensor:
         batch = Batch(*parts)
         columns = ((columns - self.scaling[0]) * self.scaling[1]).nan_to_num().clip(-_WIDEST, _WIDEST).float()
         # With a constant among them, the descriptors also tell each atom its role.

@@ -115,6 +115,10 @@ class Linear(Learner[Settings, Arrays]):
     def doubts(self, examples: Examples) -> Mapping[int, str]:
         return self.settings.gaps(examples)
 
+    def elements(self, examples: Examples) -> Sequence[set[str]] | None:
+        """Computed descriptors carry a law to new elements, whether a table or the atoms hold them."""
+        return None if self.settings.from_atoms else super().elements(examples)
+
     def _law(self, x: Floats, y: Floats) -> Floats:
         """Return, for each descriptor, its mean, its gain to unit spread, its weight, and the mean of `y`."""
         from sklearn.linear_model import RidgeCV  # slow to import

@@ -57,8 +57,8 @@ def network_plot(table: pd.DataFrame, note: str = "") -> Plot:
     x = np.sqrt(1 - y**2) * np.where(np.arange(len(y)) < rows, 1, -1)
     places = pd.DataFrame({"x": 0.8 * _RADIUS * x, "y": 1.25 * _RADIUS * y}, table.columns)
     for first, second, r in links[["first", "second", "r"]].itertuples(index=False):
-        ends = places.loc[[first, second]].to_numpy().T
-        axes.plot(*ends, color=BLUE if r > 0 else ORANGE, ls="-" if r > 0 else "--", lw=2 * abs(r), alpha=0.8)
+        arc = _arc(places.loc[[first, second]].to_numpy())
+        axes.plot(*arc, color=BLUE if r > 0 else ORANGE, ls="-" if r > 0 else "--", lw=2 * abs(r), alpha=0.8)
     axes.plot(*places.to_numpy().T, "o", ms=6, mfc="white", mec=INK, mew=0.8)
     for name, across, up in places.itertuples():
         side = "left" if across > 0 else "right"
@@ -78,3 +78,10 @@ def network_plot(table: pd.DataFrame, note: str = "") -> Plot:
         "one material make too many links.",
         note,
     )
+
+
+def _arc(ends: np.ndarray) -> np.ndarray:
+    """Bend a link towards the middle, so that it keeps clear of the nodes between its ends."""
+    along = np.linspace(0, 1, 17)[:, None]
+    straight = ends[0] + along * (ends[1] - ends[0])
+    return np.asarray(straight - 0.8 * along * (1 - along) * ends.mean(axis=0)).T

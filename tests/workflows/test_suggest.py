@@ -215,6 +215,18 @@ def test_the_runs_of_another_folder_count_as_computed(built, first_round, campai
         sabatier.screen(built, **options)
 
 
+def test_results_that_the_model_knows_by_heart_do_not_make_it_sure_of_the_rest(tmp_path):
+    built = candidates(tmp_path / "built", ["Pt", "Cu", "Au", "Ni", "W"], ["H"])
+    options = {"model": small_model(), "reaction": "her"}
+    before = sabatier.suggest(built, out=tmp_path / "before", **options).sites.set_index("id")
+    known = before[before["in_domain"] & (before["group"] != "Pt")].groupby("group")["free_energy"].min()
+    table = known.rename("dG_H").rename_axis("catalyst").reset_index()
+    after = sabatier.suggest(built, out=tmp_path / "after", computed=table, **options).sites.set_index("id")
+    shares = (after["error"] / before["error"]).dropna()
+    assert shares[after["group"].str.contains("W")].min() > 0.7
+    assert shares[after["group"] == "Pt"].min() > 0.35
+
+
 def test_peroxide_is_estimated_until_its_hydroxyl_is_computed(tmp_path):
     built = candidates(tmp_path / "built", ["Pt", "Cu"], ["O", "OH", "OOH"])
     options = {"model": small_model(), "reaction": "orr", "terms": ["solvation"]}

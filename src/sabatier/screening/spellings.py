@@ -18,7 +18,8 @@ def spelled_as(table: EnergyTable, candidates: pd.Series) -> tuple[EnergyTable, 
 
     Otherwise `PtNi` would be ranked beside the prediction for `NiPt`, which it ought to replace.
     """
-    own, renamed = set(table.names), {}
+    own = set(table.names)
+    renamed: dict[str, str] = {}
     strangers, free = own - set(candidates), set(candidates) - own
     for key in (_formula, str.casefold):
         theirs = _unique(set(candidates), key)

@@ -122,7 +122,8 @@ def with_predictions(
     catalysts = predictor.catalysts.merge(
         table.catalysts, on="catalyst", how="right", suffixes=("_input", "")
     )
-    table, offsets, findings = replace(table, catalysts=catalysts), {}, []
+    table, offsets = replace(table, catalysts=catalysts), {}
+    findings: list[Finding] = []
     sites = _with_free_energies(sites, table)
     if computed:
         same = is_same_method(predictor.model.method, study.settings.method)

@@ -1,6 +1,7 @@
 """What is known of every site's energy, and joint draws from that."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -40,6 +41,11 @@ class Posterior:
         """The half-width of each 90 % interval over 1.645."""
         smooth = np.square(self.loads @ self.root).sum(axis=1)
         return np.asarray(np.sqrt(smooth + self.shared**2 + self.own**2))
+
+    def no_surer_than(self, floors: Floats) -> Self:
+        """Raise the errors of the sites that are not computed to at least these, in eV."""
+        lacking = (floors**2 - self.errors**2).clip(0) * (self.own > 0)
+        return replace(self, own=np.sqrt(self.own**2 + lacking))
 
     def draw(self, sites: Rows, count: int, random: Generator) -> Singles:
         """Return [site, draw] energies that are drawn jointly, in mirrored pairs."""

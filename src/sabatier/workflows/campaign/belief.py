@@ -12,6 +12,7 @@ from sabatier.core.errors import InputError, listing
 from sabatier.learning.campaign.pool import Pool, Results
 from sabatier.learning.campaign.posterior import Posterior
 from sabatier.learning.campaign.surrogate import Surrogate
+from sabatier.learning.examples import Floats
 from sabatier.screening.estimates import Estimate, parse_estimate
 from sabatier.screening.findings import Finding, note
 from sabatier.workflows.campaign.folder import Campaign
@@ -22,6 +23,7 @@ from sabatier.workflows.prepare_predicted import PEROXIDE_RELATION, is_same_meth
 
 CELL = ["group", "adsorbate"]
 SURVEY = 5  # results of an adsorbate without a model, before its predictions are acted on
+_LEAST_ERROR = 0.5  # of the model's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,7 @@ class Belief:
         results = Results(
             known, values[known], sites["foreign"].to_numpy()[known], np.flatnonzero(unshifted).tolist()
         )
-        posterior = Surrogate.learn(pool, results, random).given(results)
+        posterior = Surrogate.learn(pool, results, random).given(results).no_surer_than(_floors(sites))
         return cls(sites.reset_index(drop=True), posterior, estimates, like_model)
 
     @property
@@ -145,6 +147,17 @@ class Belief:
             )
             findings.append(Finding("warning", "offset", message))
         return findings
+
+
+def _floors(sites: pd.DataFrame) -> Floats:
+    """Return the least error of each prediction, which is a share of the model's own.
+
+    Results that the model was trained on agree with it far better than new ones will. And those inside its
+    domain say nothing of its error outside.
+    """
+    explored = (sites["outside"] & sites["energy"].notna()).groupby(sites["adsorbate"]).transform("sum")
+    shares = np.where(sites["outside"] & (explored < SURVEY), 1, _LEAST_ERROR)
+    return np.asarray(shares * sites["errors"].fillna(0).to_numpy(float))
 
 
 def _estimates(campaign: Campaign, earlier: Computed) -> list[Estimate]:

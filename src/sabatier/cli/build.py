@@ -1,4 +1,4 @@
-"""sabatier build"""
+"""`sabatier build`."""
 
 import sys
 from collections.abc import Callable

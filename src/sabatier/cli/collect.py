@@ -4,12 +4,10 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
+from sabatier.cli.output import JsonFlag, print_head, print_json, print_text, working
 
 if TYPE_CHECKING:
     from sabatier.collection import Collection
-
-SHOWN = 15  # rows of each table
 
 
 def collect(
@@ -69,8 +67,7 @@ def _print(found: "Collection") -> None:
         ("Skipped", found.skipped),
     ):
         if len(table):
-            print_text(title + (f" ({SHOWN} of {len(table):,})" if len(table) > SHOWN else ""), "bold")
-            print_table(list(table.columns), table.head(SHOWN).itertuples(index=False))
+            print_head(title, table)
             print_text("")
     for note in found.notes:
         print_text(note)

@@ -50,6 +50,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
+def print_head(title: str, table: "pd.DataFrame", rows: int = 15) -> None:
+    """Print the first rows of a table, under a title that says how many there are."""
+    print_text(title + (f" ({rows} of {len(table):,})" if len(table) > rows else ""), "bold")
+    print_table(list(table.columns), table.head(rows).itertuples(index=False))
+
+
 @contextmanager
 def working(message: str) -> Iterator[Progress]:
     """Show a bar on a terminal while a block runs. It pulses until the callback is given a total."""

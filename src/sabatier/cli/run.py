@@ -1,4 +1,4 @@
-"""sabatier run"""
+"""`sabatier run`."""
 
 import shlex
 from pathlib import Path
@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
+from sabatier.cli.output import JsonFlag, print_head, print_json, print_text, working
 from sabatier.core.errors import InputError
 
 if TYPE_CHECKING:
     from sabatier.workflows.run import Runs
 
-SHOWN = 15  # rows of the table
 
 Words = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 
@@ -100,13 +99,10 @@ def _print(runs: "Runs", folder: Path, inputs_only: bool) -> None:
     from sabatier.workflows.campaign.record import RECORD
 
     counts, table = runs.summary(), runs.table
-    failed = table[table["status"] == "failed"]
-    shown = (
-        failed[["id", "stage", "problem"]] if len(failed) else table[["id", "status", "energy", "seconds"]]
-    )
-    title = "Failed" if len(failed) else "Total energies in eV"
-    print_text(title + (f" ({SHOWN} of {len(shown):,})" if len(shown) > SHOWN else ""), "bold")
-    print_table(list(shown.columns), shown.head(SHOWN).itertuples(index=False))
+    if counts["failed"]:
+        print_head("Failed", table.loc[table["status"] == "failed", ["id", "stage", "problem"]])
+    else:
+        print_head("Total energies in eV", table[["id", "status", "energy", "seconds"]])
     print_text(
         f"\n{counts['done']:,} done ({runs.reused:,} of them earlier), {counts['failed']:,} failed, "
         f"{counts['pending']:,} pending."

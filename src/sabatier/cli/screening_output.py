@@ -20,20 +20,17 @@ def as_json(result: "Screening", rows: int = 10) -> dict[str, Any]:
 
 
 def print_shortlist(result: "Screening", rows: int = 10) -> None:
+    from sabatier.report.catalysts import Catalysts
     from sabatier.report.page.verdict import subject
 
-    ranking = result.ranking
-    ranked = ranking[ranking["rank"].notna()]
+    catalysts = Catalysts(result.analysis)
     print_text(subject(result.analysis), style="bold")
-    if len(ranked):
-        _print_ranked(ranked.head(rows))
-    if len(apart := ranking[ranking["rank"].isna()].head(_MOST_SET_APART)):
-        reasons = apart["flags"].str.removeprefix("set apart: ")
+    if len(catalysts.ranked):
+        _print_ranked(catalysts.ranked.head(rows))
+    if len(apart := catalysts.set_apart.head(_MOST_SET_APART)):
+        shown = apart[["catalyst", "limiting_potential", "overpotential", "reason"]]
         print_text("")
-        print_table(
-            ["set apart", "U_L / V", "overpot.", "reason"],
-            zip(apart["catalyst"], apart["limiting_potential"], apart["overpotential"], reasons, strict=True),
-        )
+        print_table(["set apart", "U_L / V", "overpot.", "reason"], shown.itertuples(index=False))
 
 
 def print_verdict(result: "Screening") -> None:
@@ -47,6 +44,8 @@ def print_verdict(result: "Screening") -> None:
 
 
 def _print_ranked(top: "pd.DataFrame") -> None:
+    from sabatier.report.typography import brief_step
+
     ends = zip(top["limiting_potential_low"], top["limiting_potential_high"], strict=True)
     columns = {
         "#": top["rank"],
@@ -55,7 +54,7 @@ def _print_ranked(top: "pd.DataFrame") -> None:
         "90 % interval": [f"{low:z.2f} to {high:z.2f}" for low, high in ends],
         "overpot.": top["overpotential"],
         "top ten": top["top_ten_chance"].map("{:.0%}".format),
-        "limiting step": top["limiting_step"].str.replace(" + H+ + e-", ""),
+        "limiting step": top["limiting_step"].map(brief_step),
     }
     if top["selectivity"].notna().any():
         columns["selectivity"] = top["selectivity"]

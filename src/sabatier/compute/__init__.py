@@ -1,1 +1,1 @@
-"""Write, launch and resume calculations. One module a code, joined in `calculation`."""
+"""Write, launch and resume calculations. One module a code, joined in `execution`."""

@@ -13,6 +13,7 @@ from sabatier.learning.examples import Floats
 LEVEL = 0.9
 HIGHEST_LEVEL = 0.98  # with under 11 errors; beyond it one wrong label would set the width
 FEWEST_ERRORS = 9  # that bound a tenth one with 90 %; also the kinds that bound a new kind
+TELLING_GROUPS = 5  # fewer cannot show how alike the errors of one group are
 OWN_GROUPS, OWN_POINTS = 20, 40  # a kind with this many held out is calibrated alone
 # The factor for an adsorbate on an element that it hardly met. docs/models.md has its measurement.
 NEW_PAIR = 2.5
@@ -89,7 +90,7 @@ def _independent(held: pd.DataFrame) -> float:
     """
     ranks = held["error"].rank() - (len(held) + 1) / 2
     sums = ranks.groupby(held["group"].to_numpy()).sum()
-    if len(sums) < FEWEST_ERRORS or not sums.any():  # too few to tell
+    if len(sums) < TELLING_GROUPS or not sums.any():
         return len(sums)
     return float(np.clip(len(held) * np.square(ranks).sum() / (len(sums) * sums.var()), len(sums), len(held)))
 

@@ -61,7 +61,7 @@ class Model(Displayed):
         try:
             learner = make_learner(record.model, record.settings)
         except InputError as error:
-            if record.version == version("sabatier"):
+            if record.version == version("sabatier") or isinstance(error.__cause__, ImportError):
                 raise
             raise InputError(
                 f"{folder} was trained with sabatier {record.version}, and may need that release. {error}"

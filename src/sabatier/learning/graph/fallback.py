@@ -15,15 +15,15 @@ from sabatier.structures.graph_site import SHELLS
 
 _TREES = Trees(TreesSettings(reads="columns", trees=150, learning_rate=0.12, feature_share=0.25))
 _SURFACE = [SHELLS.index("site"), SHELLS.index("second neighbours")]
-_ALONE, _NEEDLESS = 3, 5  # metals in training
+_ALONE, _NEEDLESS = 3, 5  # metals, or materials, in training
 
 
 def fit_fallback(x: Floats, errors: Floats, metals: int, fitting: Fitting) -> State:
-    """Return nothing if there are enough metals for the process."""
-    if metals >= _NEEDLESS:
+    """Return nothing if there are enough metals, in enough materials, for the process."""
+    if (count := min(metals, len(np.unique(fitting.groups)))) >= _NEEDLESS:
         return {}
     trees = _TREES.fit(_table(x), replace(fitting, values=errors, start=None, advance=lambda share: None))
-    return trees | {"weight": np.interp([metals], [_ALONE, _NEEDLESS], [1, 0])}
+    return trees | {"weight": np.interp([count], [_ALONE, _NEEDLESS], [1, 0])}
 
 
 def blended(state: State, x: Floats, features: Arrays, known: np.ndarray, predicted: Floats) -> Floats:

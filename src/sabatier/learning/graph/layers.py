@@ -10,7 +10,7 @@ from scipy.linalg import block_diag
 
 from sabatier.learning.examples import Floats
 from sabatier.learning.graph.fallback import blended, fit_fallback
-from sabatier.learning.graph.inputs import BOND_MEASURES, PROPERTIES, properties, scaled
+from sabatier.learning.graph.inputs import BOND_MEASURES, PROPERTIES, properties, scaled, scaling_of
 from sabatier.learning.graph.process import Process
 from sabatier.learning.learner import Arrays, Fitting, State
 from sabatier.learning.networks.learner import reproducible
@@ -77,7 +77,11 @@ class Layer:
                 labelled = ~np.isnan(errors)
                 processes.append(Process.fit(x[labelled], errors[labelled], *prior, steps))
                 fitting.advance(len(processes) / earlier.shape[1])
-        return cls(scaling, elements, processes, fit_fallback(x, fitting.values - earlier, metals, fitting))
+        # A new metal's size changes every length, whether or not it binds as the known ones do.
+        blind = _inputs(features, scaling_of(features, lattice=False, pose=False), elements, earlier)
+        return cls(
+            scaling, elements, processes, fit_fallback(blind, fitting.values - earlier, metals, fitting)
+        )
 
 
 def _inputs(features: Arrays, scaling: Floats, known: NDArray[np.int64], earlier: Floats) -> Floats:

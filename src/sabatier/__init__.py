@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from sabatier.core.display import Displayed
 from sabatier.core.errors import InputError
 
 __version__ = "0.3.0.dev0"
@@ -73,6 +74,15 @@ _HOMES = {
     "train": "workflows.train",
     "volcano": "workflows.volcano",
 }
+
+
+def _view(result: Displayed) -> object:
+    from sabatier.workflows.display import view_of
+
+    return view_of(result)
+
+
+Displayed._view = _view
 
 
 def __getattr__(name: str) -> object:

@@ -1,12 +1,14 @@
 """The one hook by which a result shows itself in a notebook and hands out its figures."""
 
+from collections.abc import Callable
 from functools import cached_property
-from importlib import import_module
-from typing import Any
+from typing import Any, ClassVar
 
 
 class Displayed:
-    """A result that `workflows.display` has a view of."""
+    """A result that has a view. What draws it lies above most results, so the package supplies that."""
+
+    _view: ClassVar[Callable[["Displayed"], Any]]
 
     @cached_property
     def figures(self) -> Any:
@@ -18,8 +20,3 @@ class Displayed:
 
     def __repr__(self) -> str:
         return str(self._view().text())
-
-    def _view(self) -> Any:
-        # Results of every layer are drawn by `report`, which lies above most of them and is slow to
-        # import. So this one call upward is bound by name, when a person first asks to see something.
-        return import_module("sabatier.workflows.display").view_of(self)

@@ -1,6 +1,8 @@
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
+import dask
 import pandas as pd
 import pytest
 
@@ -48,6 +50,23 @@ def test_a_wrong_option_gives_one_message(cli, runs, options, message):
     done = cli("collect", runs, *options)
     assert (done.status, done.out, done.err.count("\n")) == (1, "", 1)
     assert message in done.err
+
+
+def test_check_reads_a_tree_on_a_scheduler_unless_held_to_one_worker(cli, runs, monkeypatch):
+    sent = []
+
+    @contextmanager
+    def cluster(address, workers, queue):
+        with dask.config.set(scheduler=lambda *tasks, **_: sent.append(address) or dask.get(*tasks)):
+            yield
+
+    monkeypatch.setattr("sabatier.workflows.engine.cluster", cluster)
+    monkeypatch.setattr(parallel, "TRIAL_SECONDS", 0)
+    monkeypatch.setattr(parallel, "WORTH_SECONDS", 0)
+    with cluster("unasked", 1, {}):
+        here = cli("check", runs, "--workers", 1, "--json").json
+    assert cli("check", runs, "--scheduler", "slurm", "--json").json == here
+    assert set(sent) == {"slurm"}
 
 
 def test_the_workers_of_a_scheduler_find_a_relative_root(cli, runs, monkeypatch):

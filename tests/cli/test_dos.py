@@ -61,7 +61,8 @@ def test_the_gap_of_a_real_insulator_comes_from_its_eigenvalues(cli, shared):
 def test_the_figure_comes_with_its_numbers_and_the_cohp_beside_it(cli, tmp_path):
     run = write_run(tmp_path / "run")
     write_cohpcar(run / "COHPCAR.lobster")
-    result = cli("dos", run, "--sites", "O", "--out", "out", "--json").json
+    result = cli("dos", run, "--sites", "O", "--out", "out", "--figures", "svg", "--json").json
+    assert not Path("out/dos.png").exists()
     assert [bond["sites"] for bond in result["bonds"]] == [[0, 2]]
     assert json.loads(Path("out/summary.json").read_text())["bands"] == result["bands"]
     assert set(pd.read_csv("out/dos.csv").curve) == {"O p", "Pt0–O2"}

@@ -112,6 +112,13 @@ def test_bad_options_are_refused_before_anything_is_written(
     assert not (folder / "runs").exists()
 
 
+def test_a_campaign_that_asks_for_nothing_is_no_error(cli, tmp_path):
+    (tmp_path / "campaign.json").write_text("{}")
+    done = cli("run", ".", "--code", "emt")
+    assert (done.status, done.out) == (0, ". holds nothing to compute.\n")
+    assert cli("run", ".", "--code", "emt", "--json").json["pending"] == 0
+
+
 def test_a_folder_that_is_not_builds_or_holds_the_users_own_runs_is_refused(cli, tmp_path):
     assert "Give the folder that `sabatier build` wrote" in cli("run", ".", "--code", "emt").err
     (write_set(tmp_path / "d", trimers(1)) / "runs/mine").mkdir(parents=True)

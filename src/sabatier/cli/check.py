@@ -1,6 +1,5 @@
 """`sabatier check`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
@@ -27,8 +26,8 @@ def check(
     """
     from sabatier.workflows import screen as workflow
 
-    with working("Checking") as progress:
-        audit = workflow.check(input, progress=progress, **asdict(options))
+    with options.keywords() as keywords, working("Checking") as progress:
+        audit = workflow.check(input, progress=progress, **keywords)
     if json:
         print_json(audit.summary)
         return

@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sabatier.cli.options import QueueSettings, Scheduler, Workers
 from sabatier.cli.output import JsonFlag, print_head, print_json, print_text, working
 
 if TYPE_CHECKING:
@@ -17,9 +18,9 @@ def collect(
     out: Path | None = None,
     manifest: Path | None = None,
     temperature: float = 298.15,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    settings: Path | None = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    settings: QueueSettings = None,
     json: JsonFlag = False,
 ) -> None:
     """Turn a tree of DFT runs into tables of energies.
@@ -34,10 +35,6 @@ def collect(
         out: The folder for energies.csv, molecules.csv, runs.csv and the data sets for training.
         manifest: A TOML file that overrules the pairing. The default is collect.toml in ROOT.
         temperature: Of the corrections from frequency runs, in K.
-        workers: The number of processes. The default uses several only for a long job.
-        scheduler: Send a long job to the Dask scheduler at this address, or to slurm or pbs as up to
-            --workers jobs.
-        settings: The settings file of `run`, for its table [queue].
     """
     from sabatier.workflows.collect import collect as collect_tree
     from sabatier.workflows.engine import engine

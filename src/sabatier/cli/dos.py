@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from sabatier.cli.options import FigureFormats
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 
 if TYPE_CHECKING:
@@ -25,7 +26,8 @@ def dos(
     fermi_level: float | None = None,
     broadening: float = 0.0,
     out: Path | None = None,
-    as_json: JsonFlag = False,
+    figures: FigureFormats = ("svg", "pdf", "png"),
+    json: JsonFlag = False,
 ) -> None:
     """Draw a projected density of states, and give its band moments.
 
@@ -49,12 +51,12 @@ def dos(
             path, sites, orbitals, window=window or STANDARD_WINDOW, cohp=cohp, fermi_level=fermi_level
         )
         out = out or Path(f"{path.resolve().name.partition('.')[0]}-dos")
-        analysis.write(out, broadening)
-    if as_json:
+        analysis.write(out, broadening, figures)
+    if json:
         print_json({**analysis.summary(), "out": out})
         return
     _print(analysis)
-    print_text(f"Wrote {out / 'dos.png'}, with its SVG, PDF and tables.")
+    print_text(f"Wrote the figure and its tables in {out}")
 
 
 def _print(analysis: "DosAnalysis") -> None:

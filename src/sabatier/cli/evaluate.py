@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from sabatier.cli.learning_options import LearningOptions
+from sabatier.cli.options import FigureFormats, Numbers
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
-from sabatier.cli.screening_options import FigureFormats
 from sabatier.core.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from sabatier.workflows.evaluate import Evaluation
-
-Numbers = Annotated[list[int] | None, Parameter(consume_multiple=True)]
 
 MOST_KINDS = 15  # printed; by-kind.csv has all
 _SHARES = {"coverage", "in_domain", "coverage_in_domain"}

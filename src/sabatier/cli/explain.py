@@ -1,12 +1,10 @@
 """`sabatier explain`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from cyclopts import Parameter
-
+from sabatier.cli.options import FigureFormats, Many, Numbers
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
-from sabatier.cli.screening_options import FigureFormats, Many
 
 if TYPE_CHECKING:
     from sabatier.workflows.explanation import Explanation
@@ -31,7 +29,7 @@ def explain(
     id: str | None = None,
     out: Path = Path("explanation"),
     target: str | None = None,
-    sites: Annotated[list[int] | None, Parameter(consume_multiple=True)] = None,
+    sites: Numbers = None,
     adsorbate: str | None = None,
     fermi_level: float | None = None,
     mask: float = 1.0,

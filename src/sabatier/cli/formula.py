@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from sabatier.cli.options import FigureFormats, Many
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
-from sabatier.cli.screening_options import FigureFormats, Many
 from sabatier.core.errors import InputError
 from sabatier.core.words import counted
 

@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from sabatier.cli.screening_options import Many
+from sabatier.cli.options import Many, QueueSettings, Scheduler, Workers
 from sabatier.core.errors import InputError
 
 
@@ -36,22 +35,17 @@ class LearningOptions:
     """A model to fine-tune: its folder, or a shipped one's name."""
     descriptors_from: str | None = None
     """A per-site model that predicts each site's descriptors, so that a bare structure is enough."""
-    workers: int | None = None
-    """The number of processes. The default uses several only for a long job."""
-    scheduler: str | None = None
-    """Send a long job to the Dask scheduler at this address, or to slurm or pbs as up to --workers jobs."""
-    settings: Path | None = None
-    """The settings file of `run`, for its table [queue]."""
+    workers: Workers = None
+    scheduler: Scheduler = None
+    settings: QueueSettings = None
 
     @contextmanager
     def keywords(self) -> Iterator[dict[str, Any]]:
         """Open the cluster, if one is named, and yield the options as the workflows take them."""
         from sabatier.workflows.engine import engine
 
-        given = {
-            name: getattr(self, name) for name in ("target", "model", "seed", "preset", "members", "start")
-        }
-        given |= {"descriptors_from": self.descriptors_from}
+        names = ("target", "model", "seed", "preset", "members", "start", "descriptors_from")
+        given = {name: getattr(self, name) for name in names}
         given |= {"settings": parsed_settings(self.changes or ()), "tune": self.trials or self.tune}
         with engine(self.scheduler, self.workers, self.settings) as workers:
             yield given | {"workers": workers}

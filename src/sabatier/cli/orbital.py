@@ -21,7 +21,7 @@ def orbital(
     signed: bool = False,
     structure: Path | None = None,
     out: Path = Path("orbitals"),
-    as_json: JsonFlag = False,
+    json: JsonFlag = False,
 ) -> None:
     """Write Kohn-Sham states from a WAVECAR as cube files, for VESTA and other viewers.
 
@@ -42,7 +42,7 @@ def orbital(
         result = write_orbitals(
             path, bands, out, kpoint=kpoint, spin=spin, signed=signed, structure=structure
         )
-    if as_json:
+    if json:
         print_json(asdict(result))
         return
     print_table(

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from sabatier.cli.options import Many, Numbers
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, records, working
-from sabatier.cli.screening_options import Many
 from sabatier.core.words import counted
 
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ def predict(
     /,
     *,
     out: Path | None = None,
-    sites: Annotated[list[int] | None, Parameter(consume_multiple=True)] = None,
-    adsorbate: Many = None,
+    sites: Numbers = None,
+    adsorbates: Annotated[Many, Parameter(alias="--adsorbate")] = None,
     fermi_level: float | None = None,
     json: JsonFlag = False,
 ) -> None:
@@ -37,7 +37,7 @@ def predict(
         data: A data-set folder (as from `build`), a structure file, an ASE database, a table or a DFT run.
         out: A .csv file for the table, or an .extxyz file for the structures with their values.
         sites: For a DOS model and a run: the atoms of the site, counted from 0.
-        adsorbate: For a DOS model and a run: those to predict. The default is all that the model knows.
+        adsorbates: For a DOS model and a run: those to predict. The default is all that the model knows.
         fermi_level: For a run whose files do not state it: in eV, on the code's own scale.
     """
     from sabatier.workflows.predict import predict as apply
@@ -45,11 +45,11 @@ def predict(
 
     loaded = load_model(model)
     with working("Predicting") as progress:
-        table = apply(
+        table: pd.DataFrame = apply(
             loaded,
             data,
             sites=sites,
-            adsorbates=adsorbate,
+            adsorbates=adsorbates,
             fermi_level=fermi_level,
             out=out,
             progress=progress,

@@ -2,10 +2,9 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from cyclopts import Parameter
-
+from sabatier.cli.options import Many
 from sabatier.cli.output import JsonFlag, print_head, print_json, print_text, working
 from sabatier.core.errors import InputError
 
@@ -13,21 +12,18 @@ if TYPE_CHECKING:
     from sabatier.workflows.run import Runs
 
 
-Words = Annotated[list[str] | None, Parameter(consume_multiple=True)]
-
-
 def run(
     folder: Path,
     /,
     *,
     code: str,
-    stages: Words = None,
+    stages: Many = None,
     settings: Path | None = None,
     preset: str | None = None,
     command: str | None = None,
     potentials: Path | None = None,
     pre_relax: str | None = None,
-    only: Words = None,
+    only: Many = None,
     workers: int | None = None,
     scheduler: str | None = None,
     inputs_only: bool = False,
@@ -99,6 +95,9 @@ def _print(runs: "Runs", folder: Path, inputs_only: bool) -> None:
     from sabatier.workflows.campaign.record import RECORD
 
     counts, table = runs.summary(), runs.table
+    if table.empty:
+        print_text(f"{folder} holds nothing to compute.")
+        return
     if counts["failed"]:
         print_head("Failed", table.loc[table["status"] == "failed", ["id", "stage", "problem"]])
     else:

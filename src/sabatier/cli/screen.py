@@ -1,10 +1,10 @@
 """`sabatier screen`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
+from sabatier.cli.options import FigureFormats
 from sabatier.cli.output import JsonFlag, print_json, print_text, working
-from sabatier.cli.screening_options import FigureFormats, ScreeningOptions
+from sabatier.cli.screening_options import ScreeningOptions
 from sabatier.cli.screening_output import as_json, print_findings, print_shortlist, print_verdict
 
 
@@ -32,8 +32,8 @@ def screen(
     """
     from sabatier.workflows import screen as workflow
 
-    with working("Screening") as progress:
-        result = workflow.screen(input, progress=progress, **asdict(options))
+    with options.keywords() as keywords, working("Screening") as progress:
+        result = workflow.screen(input, progress=progress, **keywords)
         stem = (input or Path(str(options.model))).resolve().stem
         out = out or Path(f"{stem}-{Path(str(result.study.settings.reaction)).stem}")
         result.write(out, report=not no_report, figures=figures)

@@ -1,15 +1,14 @@
-"""The options that `screen` and `check` share."""
+"""The options that `screen`, `check` and `suggest` share."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Any, Literal
 
 from cyclopts import Parameter
 
-Many = Annotated[list[str] | None, Parameter(consume_multiple=True)]
-FigureFormats = Annotated[
-    tuple[Literal["svg", "pdf", "png"], ...], Parameter(consume_multiple=True, help="Formats of the figures.")
-]
+from sabatier.cli.options import Many, QueueSettings, Scheduler, Workers
 
 
 @Parameter(name="*")
@@ -63,5 +62,15 @@ class ScreeningOptions:
     """Two numeric columns of the input to draw the activity over, such as o2p_center bader_charge."""
     sheet: str | None = None
     """The sheet to read, in a workbook that has several tables."""
-    workers: int | None = None
-    """The number of processes that predict; several only for a long job if not given."""
+    workers: Workers = None
+    scheduler: Scheduler = None
+    settings: QueueSettings = None
+
+    @contextmanager
+    def keywords(self) -> Iterator[dict[str, Any]]:
+        """Open the cluster, if one is named, and yield the options as the workflows take them."""
+        from sabatier.workflows.engine import engine
+
+        given = asdict(self)
+        with engine(given.pop("scheduler"), self.workers, given.pop("settings")) as workers:
+            yield given | {"workers": workers}

@@ -1,7 +1,6 @@
 """`sabatier suggest`."""
 
 import shlex
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,7 +43,7 @@ def suggest(
     """
     from sabatier.workflows import suggest as workflow
 
-    with working("Choosing") as progress:
+    with options.keywords() as keywords, working("Choosing") as progress:
         result = workflow.suggest(
             study,
             out=out,
@@ -53,7 +52,7 @@ def suggest(
             tolerance=tolerance,
             seed=seed,
             progress=progress,
-            **asdict(options),
+            **keywords,
         )
     if json:
         tables = {"suggestions": records(result.pending), "ranking": records(result.ranking.head(_ROWS))}

@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from sabatier.cli.learning_options import LearningOptions, split_pairs
+from sabatier.cli.options import Many
 from sabatier.cli.output import JsonFlag, print_json, print_text, working
-from sabatier.cli.screening_options import Many
 
 
 def train(

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from sabatier.cli.options import FigureFormats, Many
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text
-from sabatier.cli.screening_options import FigureFormats, Many
 from sabatier.cli.screening_output import print_findings
 
 

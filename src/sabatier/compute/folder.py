@@ -61,6 +61,10 @@ def shelf(folder: Path, name: str) -> Path:
     return next(path for number in count(1) if not (path := folder / f".{name}-{number}").exists())
 
 
+def has_runs(root: Path) -> bool:
+    return any((root / RUNS).glob(f"*/*/*/{RECORD}"))
+
+
 def read_method(runs: Path) -> dict[str, Any] | None:
     try:
         return dict(json.loads((runs / METHOD).read_bytes()))

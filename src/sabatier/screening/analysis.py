@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sabatier.chemistry.corrections import Term
-from sabatier.chemistry.reaction import Reaction, built_in_reaction
+from sabatier.chemistry.reaction import Reaction
 from sabatier.chemistry.references import measured_energies
 from sabatier.chemistry.table import Origin
 from sabatier.core.errors import InputError, listing, suggest
@@ -200,7 +200,7 @@ def _scaling_findings(descriptors: list[str], declined: Mapping[str, str]) -> li
 
 def _rivals(reaction: Reaction, review: Review, ph: float | None) -> tuple[list[Mechanism], list[Finding]]:
     rivals, findings, species = [], [], review.table.species
-    for rival in map(built_in_reaction, reaction.competitors):
+    for rival in reaction.rivals:
         if lacking := rival.lacking(species):
             findings.append(note("selectivity", f"Selectivity over {rival.title} needs {listing(lacking)}."))
         else:

@@ -51,7 +51,9 @@ class DosAnalysis:
             "notes": self.dos.notes,
         }
 
-    def write(self, out: StrPath, broadening: float = 0.0) -> None:
+    def write(
+        self, out: StrPath, broadening: float = 0.0, figures: Sequence[str] = ("svg", "pdf", "png")
+    ) -> None:
         """Write the figure, its numbers, bands.csv and summary.json. `broadening` is a Gaussian's σ in eV."""
         # Drawing takes longer to import than most files take to read.
         import pandas as pd
@@ -67,7 +69,7 @@ class DosAnalysis:
             plot = dos_plot(self.dos, self.projections, self.window, broadening)
         bands = pd.DataFrame(self.bands()).drop(columns="window", errors="ignore")
         with output_folder(out, inputs=[self.dos.source]) as folder:
-            plot.save(folder, formats=("svg", "pdf", "png"))
+            plot.save(folder, figures)
             if self.projections:
                 bands["sites"] = [" ".join(map(str, sites)) for sites in bands["sites"]]
                 write_csv(

@@ -4,7 +4,7 @@ import weakref
 from contextlib import ExitStack
 
 from sabatier.chemistry.elements import NONMETALS
-from sabatier.chemistry.reaction import Reaction, built_in_reaction
+from sabatier.chemistry.reaction import Reaction
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress
@@ -25,7 +25,7 @@ def model_alloys(
             "Only a model of metal alloys can do without INPUT, and only with a --reaction. "
             "Give the folder that `sabatier build` wrote."
         )
-    reactions = [reaction, *map(built_in_reaction, reaction.competitors)]
+    reactions = [reaction, *reaction.rivals]
     known = [s for each in reactions for s in each.adsorbates if s.removeprefix("*") in loaded.adsorbates]
     if set(known).isdisjoint(reaction.adsorbates):
         raise InputError(

@@ -24,6 +24,7 @@ from sabatier.core.parallel import Progress, default_workers, map_long_tasks
 from sabatier.core.source import Source
 from sabatier.io.dataset import LABELS
 from sabatier.io.labels import read_labels
+from sabatier.workflows.campaign.record import RECORD
 from sabatier.workflows.engine import check_engine
 
 STATUSES = ("done", "failed", "pending")
@@ -78,6 +79,8 @@ def run(
     """
     root, chosen = Path(folder).resolve(), load_settings(settings, preset)
     program = choose_code(code, command, potentials, inputs_only=inputs_only)
+    if (root / RECORD).is_file() and not (root / LABELS).exists():  # a campaign that asks for nothing
+        return Runs(root / RUNS, _table({}, root), (), 0, 0)
     if not isinstance(program, AseCalculator) and _needs_dipole_correction(root, chosen):
         chosen = chosen.model_copy(update={"dipole": True})
     plan = Plan(root, program, chosen, AseCalculator(pre_relax) if pre_relax else None, inputs_only)

@@ -189,7 +189,7 @@ def screen(
 
     The options are those of `sabatier screen`. Any table may be a DataFrame, and `model` a loaded one.
     """
-    study = open_study(table, options, progress)
+    study = open_study(table, options, workers, progress)
     if study.reaction is None:
         raise InputError(
             f"Say which reaction to screen for: --reaction {listing(BUILT_IN, 20)}, or a .toml file."
@@ -214,7 +214,7 @@ def check(
     **options: Unpack[Options],
 ) -> Audit:
     """Audit a table as `screen` would. Without a `reaction`, every adsorbate counts."""
-    study = open_study(table, options, progress)
+    study = open_study(table, options, workers, progress)
     prepared = prepare(study, workers, progress)
     review, names = prepared.review, prepared.review.table.names
     if study.reaction:

@@ -73,7 +73,10 @@ class OpenStudy(Study):
 
 
 def open_study(
-    table: Table | None, options: Mapping[str, Any], progress: Progress | None = None
+    table: Table | None,
+    options: Mapping[str, Any],
+    workers: int | None = None,
+    progress: Progress | None = None,
 ) -> OpenStudy:
     """Read every input once. Options override those of a study file. Only a model needs no `table`."""
     overrides = {name: value for name, value in options.items() if value is not None}
@@ -105,12 +108,12 @@ def open_study(
     if model is not None:
         from sabatier.workflows.study_of_candidates import with_candidates
 
-        return with_candidates(study, model, folders, progress)
+        return with_candidates(study, model, folders, workers, progress)
     if not folders:
         return study
     from sabatier.workflows.study_of_runs import with_runs
 
-    return with_runs(study, folders, progress)
+    return with_runs(study, folders, workers, progress)
 
 
 def _stored(origin: Source, folder: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,12 +10,11 @@ from sabatier.chemistry.references import STANDARD, scale_of_molecules
 from sabatier.chemistry.species import is_adsorbate
 from sabatier.collection import Collection, collect_runs
 from sabatier.collection.skipped import skipped_runs
-from sabatier.compute.folder import RUNS
+from sabatier.compute.folder import has_runs
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress
 from sabatier.core.source import Source
-from sabatier.io.dft.record import RECORD
 from sabatier.learning.model import Model
 from sabatier.workflows.model_alloys import model_alloys
 from sabatier.workflows.predictor import COMPUTED_SITES, Candidates, Predictor
@@ -24,7 +23,11 @@ from sabatier.workflows.study_of_runs import with_runs
 
 
 def with_candidates(
-    study: OpenStudy, model: Model | StrPath, folders: Mapping[str, Path], progress: Progress | None
+    study: OpenStudy,
+    model: Model | StrPath,
+    folders: Mapping[str, Path],
+    workers: int | None,
+    progress: Progress | None,
 ) -> OpenStudy:
     """Open the folder that stands for `input`, or else build the model's alloys. Nothing is predicted yet."""
     if "input" in study.files:
@@ -39,20 +42,19 @@ def with_candidates(
         predictor = model_alloys(model, study.reaction, study.settings.model_reference, progress)
     folder, gases = predictor.folder, {s: path for s, path in folders.items() if s == "molecules"}
     study = replace(study, predictor=predictor)
-    has_runs = any((folder / RUNS).glob(f"*/*/*/{RECORD}"))
     root = folders.get("computed", folder)
-    if has_runs and ("computed" in study.files or not root.samefile(folder)):
+    if has_runs(folder) and ("computed" in study.files or not root.samefile(folder)):
         study = _noted(study, [f"The runs in {folder} are not read, since --computed is given."])
     if "computed" in study.files:
-        return with_runs(study, gases, progress)
-    if not has_runs and "computed" not in folders:
+        return with_runs(study, gases, workers, progress)
+    if not has_runs(folder) and "computed" not in folders:
         if study.settings.molecules:
             raise InputError(
                 "--molecules is for computed energies. Give those with --computed, or leave it out."
             )
         return study
-    tree = collect_runs(root, progress=progress)
-    study = with_runs(replace(study, tree=tree, runs=tree.runs), gases, progress)
+    tree = collect_runs(root, workers=workers, progress=progress)
+    study = with_runs(replace(study, tree=tree, runs=tree.runs), gases, workers, progress)
     study = with_energies(_noted(study, [*tree.notes, *skipped_runs(tree.runs)]), tree, predictor)
     if "computed" in folders and "computed" not in study.files:
         raise InputError(

@@ -15,7 +15,9 @@ from sabatier.io.dataset import STRUCTURES
 from sabatier.workflows.study import OpenStudy
 
 
-def with_runs(study: OpenStudy, folders: Mapping[str, Path], progress: Progress | None) -> OpenStudy:
+def with_runs(
+    study: OpenStudy, folders: Mapping[str, Path], workers: int | None, progress: Progress | None
+) -> OpenStudy:
     """Collect the folders that stand for the settings `input` and `molecules`."""
     files, settings, tree = dict(study.files), study.settings, study.tree
     if "input" in folders:
@@ -26,7 +28,7 @@ def with_runs(study: OpenStudy, folders: Mapping[str, Path], progress: Progress 
             )
         if settings.energies not in (None, "total"):
             raise InputError(f"{folders['input']}: DFT runs give total energies. Leave out --energies.")
-        tree = collect_runs(folders["input"], progress=progress)
+        tree = collect_runs(folders["input"], workers=workers, progress=progress)
         _require_energies(tree, None if settings.estimate else study.reaction)
         files["input"] = Source.of_table(str(folders["input"] / "energies.csv"), tree.energies)
         settings = settings.model_copy(

@@ -70,7 +70,7 @@ def suggest(
         else:
             campaign, record = start(study, options, folder, workers, progress)
         record = record.model_copy(update={"choices": Choices.model_validate(dict(record.choices) | given)})
-        return _advance(campaign, record, progress)
+        return _advance(campaign, record, workers, progress)
 
 
 @contextmanager
@@ -116,8 +116,10 @@ def _kept_model(folder: Path) -> str | None:
     return name and request_of(None, {"model": copy if copy.is_dir() else name})["model"]
 
 
-def _advance(campaign: Campaign, record: Record, progress: Progress | None) -> Suggestions:
-    earlier, runs = from_study(campaign), from_runs(campaign, progress)
+def _advance(
+    campaign: Campaign, record: Record, workers: int | None, progress: Progress | None
+) -> Suggestions:
+    earlier, runs = from_study(campaign), from_runs(campaign, workers, progress)
     random = np.random.default_rng(record.choices.seed)
     belief = Belief.of(campaign, record, earlier, runs, random)
     ranked = rank(campaign, record, belief, earlier, runs)

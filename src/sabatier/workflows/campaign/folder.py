@@ -11,14 +11,12 @@ import pandas as pd
 from safetensors import SafetensorError
 from safetensors.numpy import load
 
-from sabatier.chemistry.reaction import Reaction, built_in_reaction
+from sabatier.chemistry.reaction import Reaction
 from sabatier.chemistry.references import STANDARD, balance
-from sabatier.compute.folder import RUNS
 from sabatier.core.errors import InputError
 from sabatier.core.source import Source
 from sabatier.core.toml_file import read_toml, validate
 from sabatier.io.dataset import LABELS, STRUCTURES, write_dataset
-from sabatier.io.dft.record import RECORD
 from sabatier.io.frames import read_frames
 from sabatier.io.labels import read_labels
 from sabatier.io.study import FILE_NAME, FILE_SETTINGS, Settings, file_name
@@ -86,7 +84,7 @@ class Campaign:
         write_dataset(staged, rows, {}, (atoms for atoms, is_wanted in frames if is_wanted))
 
     def _molecules(self) -> set[str]:
-        reactions = [self.reaction, *map(built_in_reaction, self.reaction.competitors)]
+        reactions = [self.reaction, *self.reaction.rivals]
         species = {
             s for each in reactions for route in each.routes.values() for step in route for s in step.amounts
         }
@@ -106,7 +104,3 @@ def read_candidates(folder: Path) -> Candidates:
             "Give the folder that `sabatier build` wrote, or a study.toml."
         )
     return Candidates(folder, labels)
-
-
-def has_runs(folder: Path) -> bool:
-    return any((folder / RUNS).glob(f"*/*/*/{RECORD}"))

@@ -11,14 +11,14 @@ import pandas as pd
 from sabatier.chemistry.corrections import NONE, correction_sets
 from sabatier.chemistry.table import Origin
 from sabatier.collection import Collection, collect_runs
-from sabatier.compute.folder import RUNS
+from sabatier.compute.folder import RUNS, has_runs
 from sabatier.compute.ledger import UNFINISHED
 from sabatier.core.parallel import Progress
 from sabatier.io.dft.record import RECORD, read_notes
 from sabatier.screening.findings import Finding, note
 from sabatier.screening.plausibility import possible_range
 from sabatier.screening.spellings import spelled_as
-from sabatier.workflows.campaign.folder import Campaign, has_runs
+from sabatier.workflows.campaign.folder import Campaign
 from sabatier.workflows.predictor import COMPUTED_SITES
 from sabatier.workflows.prepare import Intake, Wishes, read_intake
 from sabatier.workflows.study import OpenStudy
@@ -68,11 +68,11 @@ def from_study(campaign: Campaign) -> Computed:
     return Computed(energies, NOTHING.problems, intake, study.settings.method, passed_over, tuple(findings))
 
 
-def from_runs(campaign: Campaign, progress: Progress | None) -> Computed:
+def from_runs(campaign: Campaign, workers: int | None, progress: Progress | None) -> Computed:
     """A site with neither an energy nor a problem has yet to be run, or waits for its references."""
     if not has_runs(campaign.folder):
         return NOTHING
-    tree = collect_runs(campaign.folder, progress=progress)
+    tree = collect_runs(campaign.folder, workers=workers, progress=progress)
     study = with_energies(_for_runs(campaign), tree, campaign.candidates)
     intake = _read(study) if "computed" in study.files else None
     runs = _first_stages(campaign, tree)

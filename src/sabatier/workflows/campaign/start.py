@@ -12,7 +12,7 @@ import pandas as pd
 from sabatier.chemistry.reaction import BUILT_IN
 from sabatier.chemistry.table import EnergyTable
 from sabatier.collection import collect_runs
-from sabatier.compute.folder import checksum, digest
+from sabatier.compute.folder import checksum, digest, has_runs
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath, output_folder
 from sabatier.core.parallel import Progress
@@ -23,7 +23,7 @@ from sabatier.learning.fits import packed
 from sabatier.learning.model import Model
 from sabatier.screening.predictions import predicted_table
 from sabatier.screening.sites import standard_deviation
-from sabatier.workflows.campaign.folder import KEPT, PRIOR, Campaign, has_runs, read_candidates
+from sabatier.workflows.campaign.folder import KEPT, PRIOR, Campaign, read_candidates
 from sabatier.workflows.campaign.record import Record
 from sabatier.workflows.predictor import Candidates
 from sabatier.workflows.prepare import Wishes
@@ -43,7 +43,7 @@ def start(
     progress: Progress | None,
 ) -> tuple[Campaign, Record]:
     """Write the campaign's own copy of a study. It exists once its record is written too."""
-    study, candidates = _open(source, options, progress)
+    study, candidates = _open(source, options, workers, progress)
     wishes, predictor = Wishes.of(study), study.predictor
     _check(study, candidates)
     plan = Plan.of(study, predictor, wishes.needed) if predictor else None
@@ -98,15 +98,15 @@ def request_of(source: StrPath | None, options: Mapping[str, Any]) -> dict[str, 
 
 
 def _open(
-    source: StrPath | None, options: Mapping[str, Any], progress: Progress | None
+    source: StrPath | None, options: Mapping[str, Any], workers: int | None, progress: Progress | None
 ) -> tuple[OpenStudy, Candidates]:
     if source is not None and not Path(source).exists():
         raise InputError(
             f"{source} does not exist. Give a study.toml, or the folder that `sabatier build` wrote."
         )
     if source is not None and Path(source).is_dir() and options.get("model") is None:
-        return _without_model(Path(source), options, progress)
-    study = open_study(source, options, progress) if source or options.get("model") else None
+        return _without_model(Path(source), options, workers, progress)
+    study = open_study(source, options, workers, progress) if source or options.get("model") else None
     if study is None or study.predictor is None:
         raise InputError(
             f"{source or 'No STUDY is given, so the campaign'} has no structures to choose from. Give the "
@@ -116,7 +116,7 @@ def _open(
 
 
 def _without_model(
-    folder: Path, options: Mapping[str, Any], progress: Progress | None
+    folder: Path, options: Mapping[str, Any], workers: int | None, progress: Progress | None
 ) -> tuple[OpenStudy, Candidates]:
     if stated := [name for name in _OF_TABLES if options.get(name) is not None]:
         raise InputError(f"--{stated[0]} needs a --model. Without one, a campaign learns from runs alone.")
@@ -125,7 +125,7 @@ def _without_model(
     settings = study.settings.model_copy(update={"input": "inputs/candidates"})
     study = replace(study, settings=settings, files={s: f for s, f in study.files.items() if s != "input"})
     if has_runs(folder):
-        study = with_energies(study, collect_runs(folder, progress=progress), candidates)
+        study = with_energies(study, collect_runs(folder, workers=workers, progress=progress), candidates)
     return study, candidates
 
 

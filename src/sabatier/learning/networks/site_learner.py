@@ -1,6 +1,6 @@
 """What the networks that give a value for each atom share: settings, batches and what the labels imply."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -17,6 +17,7 @@ from sabatier.learning.networks.learner import WEIGHTS, Network, NetworkLearner
 from sabatier.learning.networks.site_layers import Batch, SiteNetwork
 from sabatier.learning.networks.training import Training
 from sabatier.learning.site_graphs import site_graphs
+from sabatier.learning.site_ranges import out_of_range, ranges_of
 from sabatier.structures.folding import Folded
 from sabatier.structures.graphs import Graphs
 
@@ -117,7 +118,13 @@ class SiteLearner(NetworkLearner[T, Folded]):
         if fitting.start is not None:  # The new labels need not be neutral as the parent's were.
             is_neutral = {f"{WEIGHTS}is_neutral": self._sums_to_zero(features, fitting.values)}
             fitting = replace(fitting, start=fitting.start | is_neutral)
-        return super().fit(features, fitting) | {"lowest": _lowest(fitting.values)}
+        state = super().fit(features, fitting) | {"lowest": _lowest(fitting.values)}
+        if fitting.start is not None and "ranges" not in fitting.start:  # a folder of release 0.2
+            return state
+        return state | {"ranges": ranges_of(features, fitting.start["ranges"] if fitting.start else None)}
+
+    def outliers(self, state: State, features: Folded) -> Mapping[int, str]:
+        return out_of_range(features, state["ranges"]) if "ranges" in state else {}
 
     def predict(self, state: State, features: Folded) -> Floats:
         return np.asarray(np.maximum(super().predict(state, features), state.get("lowest", -np.inf)))

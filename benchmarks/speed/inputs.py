@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from ase.build import add_adsorbate, fcc111
+from ase.build import add_adsorbate, bulk, fcc111
 
 import sabatier
 from benchmarks import dos_files
@@ -119,3 +119,9 @@ def candidates_and_trees(surfaces):
     labelled(300)
     peers.train()
     candidates(surfaces)
+
+
+def shaken_crystal(atoms):
+    crystal = bulk("MgO", "rocksalt", 4.21, cubic=True).repeat((5, 5, atoms // 200))
+    crystal.rattle(0.03, seed=0)
+    crystal.write("cell.extxyz")

@@ -177,7 +177,7 @@ JOBS = {
         peer="ASE, LightGBM",
         peer_call=lambda _: peers.train(folds=5),
     ),
-    "predict": Job(
+    "predict alloys": Job(
         "predict alloys built --out predicted.csv",
         lambda _: sabatier.predict("alloys", "built", out="predicted.csv"),
         inputs="candidates_and_trees",
@@ -185,6 +185,13 @@ JOBS = {
         unit="surfaces",
         peer="ASE, LightGBM",
         peer_call=lambda _: peers.predict(),
+    ),
+    "predict phonon-centers": Job(
+        "predict phonon-centers cell.extxyz --out predicted.csv",
+        lambda _: sabatier.predict("phonon-centers", "cell.extxyz", out="predicted.csv"),
+        inputs="shaken_crystal",
+        sizes=(1000, 10_000),
+        unit="atoms",
     ),
     "screen --model": Job(
         "screen built --model alloys --reaction orr --workers 1 --out out",

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from sabatier.core.disk import replace_file
 from sabatier.core.json_text import to_json
 from sabatier.electronic import Dos
 from sabatier.io.dft import Calculation
-from sabatier.io.dft.record import replace_file
 
 HOME = Path(__file__).parent
 GRID = np.linspace(-14, 6, 401)  # eV from the Fermi level

@@ -1,3 +1,5 @@
+import errno
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -110,6 +112,17 @@ def test_bad_options_are_refused_before_anything_is_written(
     assert refused.status == 1
     assert message in refused.err
     assert not (folder / "runs").exists()
+
+
+def test_a_full_disk_is_not_held_against_the_calculation(cli, tmp_path, monkeypatch):
+    def overflow(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_set(tmp_path / "d", trimers(1))
+    with monkeypatch.context() as patch:
+        patch.setattr(EMT, "calculate", overflow)
+        assert "cannot write (No space left" in cli("run", "d", "--code", "emt").err
+    assert cli("run", "d", "--code", "emt", "--json").json["done"] == 1
 
 
 def test_a_campaign_that_asks_for_nothing_is_no_error(cli, tmp_path):

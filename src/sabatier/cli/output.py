@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -22,11 +22,6 @@ JsonFlag = Annotated[bool, Parameter(name="--json", help="Print one JSON object 
 
 def print_json(result: Mapping[str, Any]) -> None:
     print(to_json(result))
-
-
-def records(table: "pd.DataFrame") -> list[dict[Hashable, Any]]:
-    """Turn a table into rows for `print_json`."""
-    return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
 def print_text(text: str, style: str = "") -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from sabatier.cli.options import Many, Numbers
-from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, records, working
+from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.core.words import counted
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def predict(
         references = {target.name: target.reference.model_dump() for target in loaded.record.targets}
         summary = {"model": loaded.name, "references": references, "relaxed": loaded.relaxed, "out": out}
         counts = {"count": len(table), "out_of_domain": reasons.to_dict()}
-        print_json({**summary, **counts, "predictions": records(table)})
+        print_json({**summary, **counts, "predictions": table.to_dict("records")})
         return
     distinct = table
     if loaded.per_site:

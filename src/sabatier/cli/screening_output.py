@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from sabatier.cli.output import print_table, print_text, records
+from sabatier.cli.output import print_table, print_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +16,7 @@ _MOST_SET_APART = 3
 
 
 def as_json(result: "Screening", rows: int = 10) -> dict[str, Any]:
-    return {**result.summary, "shortlist": records(result.ranking.head(rows))}
+    return {**result.summary, "shortlist": result.ranking.head(rows).to_dict("records")}
 
 
 def print_shortlist(result: "Screening", rows: int = 10) -> None:

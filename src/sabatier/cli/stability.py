@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from sabatier.cli.options import FigureFormats
-from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, records, working
+from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.cli.screening_output import print_findings
 from sabatier.core.words import counted
 
@@ -69,7 +69,7 @@ def stability(
         )
         result.write(out, report=not no_report, figures=figures)
     if json:
-        print_json({**result.summary, "rows": records(result.table), "out": out})
+        print_json({**result.summary, "rows": result.table.to_dict("records"), "out": out})
         return
     summary = result.summary
     judged = counted(summary["catalysts"], "catalyst is", "catalysts are")

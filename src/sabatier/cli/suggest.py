@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, records, working
+from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.cli.screening_options import ScreeningOptions
 from sabatier.cli.screening_output import print_findings
 from sabatier.core.words import counted
@@ -55,15 +55,16 @@ def suggest(
             **keywords,
         )
     if json:
-        tables = {"suggestions": records(result.pending), "ranking": records(result.ranking.head(_ROWS))}
+        shown = {"suggestions": result.pending, "ranking": result.ranking.head(_ROWS)}
+        tables = {name: table.to_dict("records") for name, table in shown.items()}
         print_json({**result.summary, **tables, "out": result.folder})
         return
     _print_ranking(result)
     pending = result.pending
     if len(pending):
         print_text(f"\n{len(pending):,} to compute", style="bold")
-        shown = pending.head(_MOST_SUGGESTIONS)
-        print_table(["calculation", "batch", "reason"], shown[["id", "batch", "reason"]].to_numpy())
+        rows = pending.head(_MOST_SUGGESTIONS)[["id", "batch", "reason"]]
+        print_table(["calculation", "batch", "reason"], rows.to_numpy())
     print_findings([], result.findings)
     print_text(result.verdict, style="bold")
     print_text(f"Wrote {result.folder / 'suggestions.csv'}")

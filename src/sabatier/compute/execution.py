@@ -3,7 +3,6 @@
 A stage's record is written before the code starts, and replaced when it ends.
 """
 
-import errno
 import math
 import time
 from collections.abc import Iterator
@@ -20,11 +19,11 @@ from sabatier.compute.launch import FailedError, StoppedError
 from sabatier.compute.ledger import UNFINISHED, Ledger, Outcome
 from sabatier.compute.settings import OF_STAGE, RunSettings
 from sabatier.compute.stage import Code, Stage
+from sabatier.core.disk import is_lack_of_room
 from sabatier.core.errors import InputError
 from sabatier.io.dft.output import CUT_OFF, NO_ENERGY, Kind, Output
 
 CRASHED = "Its worker died each time that it was tried. Give it more memory or time, and --retry."
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ class Plan:
         except StoppedError:
             raise
         except Exception as error:  # A calculator may raise anything, and the other jobs must go on.
-            if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            if is_lack_of_room(error):
                 raise  # no fault of this calculation, and the next would fare no better
             is_ours = isinstance(error, FailedError | InputError)
             problem = str(error) if is_ours else f"{type(error).__name__}: {error}"

@@ -10,9 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from sabatier.core.disk import replace_file
 from sabatier.core.errors import InputError, listing
 from sabatier.core.json_text import to_json
-from sabatier.io.dft.record import RECORD, read_notes, replace_file
+from sabatier.io.dft.record import RECORD, read_notes
 
 RUNS, METHOD = "runs", "method.json"
 _IN_USE, _CHANGING = ".runs.lock", ".runs-method.lock"

@@ -1,6 +1,5 @@
 """Run many fits: side by side, with progress, and each kept on disk so that an interruption loses little."""
 
-import errno
 import hashlib
 import inspect
 import shutil
@@ -18,6 +17,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 from threadpoolctl import threadpool_limits
 
+from sabatier.core.disk import is_lack_of_room
 from sabatier.core.errors import InputError
 from sabatier.core.files import StrPath
 from sabatier.core.parallel import Progress, parallel_map, usable_workers
@@ -29,7 +29,6 @@ from sabatier.learning.problem import Problem
 LONG_ROWS = 2000  # a fit on more outlasts the start of a worker
 _STEPS = 1000  # of the progress bar
 _POLL_SECONDS = 0.5
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +95,7 @@ def work_folder(out: StrPath | None) -> Iterator[Path]:
         with suppress(OSError):
             folder.rmdir()  # only if there is nothing to resume
         kept = f" The same command goes on from the work kept in {folder}." * folder.exists()
-        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+        if is_lack_of_room(error):
             raise InputError(f"{out}: cannot write beside it ({error.strerror}). Make room.{kept}") from error
         if isinstance(error, KeyboardInterrupt) and kept:
             error.add_note(kept.strip())

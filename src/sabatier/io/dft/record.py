@@ -1,7 +1,6 @@
 """The record that `sabatier run` keeps of one stage, in the same terms for every code."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from ase import Atoms
 
+from sabatier.core.disk import replace_file
 from sabatier.core.errors import InputError
 from sabatier.core.json_text import to_json
 from sabatier.io import raw
@@ -32,16 +32,6 @@ def write_record(path: Path, output: Output, notes: Mapping[str, Any]) -> None:
     result |= {name: _plain(getattr(output, name)) for name in _STRUCTURES}
     content = {"sabatier_run": FORMAT, **notes, **result, "settings": asdict(output.settings)}
     replace_file(path, to_json(content).encode())
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Give `path` this content, or leave it as it was, even if the power fails."""
-    scratch = path.with_name(f".{path.name}.part")
-    with scratch.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    scratch.replace(path)
 
 
 def read_notes(path: Path) -> dict[str, Any]:

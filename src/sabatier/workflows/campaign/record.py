@@ -6,10 +6,10 @@ from typing import Self
 
 from pydantic import Field
 
+from sabatier.core.disk import replace_file
 from sabatier.core.errors import InputError
 from sabatier.core.json_text import to_json
 from sabatier.core.toml_file import Strict, validate
-from sabatier.io.dft.record import replace_file
 from sabatier.learning.provenance import Reference
 
 FORMAT = 2  # format 1 kept fewer features of each site

@@ -120,3 +120,17 @@ def test_runs_train_a_model_of_their_starting_or_their_final_structures(tmp_path
     )
     assert start.predict(built)["in_domain"].all()
     assert not end.predict(built)["in_domain"].any()
+
+
+def test_the_named_sheet_of_a_workbook_is_read(cli):
+    names = [f"c{number}" for number in range(30)]
+    with pd.ExcelWriter("sites.xlsx") as book:
+        for sheet, energy in (("PBE", 1.0), ("RPBE", 2.0)):
+            table = pd.DataFrame({"id": names, "group": names, "y": [energy - 0.01, energy + 0.01] * 15})
+            table.to_excel(book, sheet_name=sheet, index=False)
+    learn = ("sites.xlsx", "--target", "y", "--model", "mean")
+    assert "--sheet" in cli("train", *learn, "--out", "model").err
+    cli("train", *learn, "--sheet", "RPBE", "--out", "model")
+    assert cli("evaluate", *learn, "--sheet", "PBE", "--json").json["targets"]["y"]["count"] == 30
+    cli("predict", "model", "sites.xlsx", "--sheet", "PBE", "--out", "new.csv")
+    assert pd.read_csv("new.csv")["prediction"].to_numpy() == pytest.approx(2.0, abs=0.01)

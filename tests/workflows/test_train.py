@@ -403,3 +403,15 @@ def test_no_fit_of_a_fold_sees_its_groups_even_in_tuning_or_on_the_curve():
     assert set.union(*(seen for seen, _ in Line.fits)) == set(data["x"]) - set(tested["x"])
     assert result.curve["rows"].tolist() == [12, 48, 144]
     assert result.curve["mae"].iloc[0] > result.curve["mae"].iloc[-1]
+
+
+def test_the_checksum_of_the_data_follows_per_atom_arrays():
+    """An interrupted fit is resumed only on data of the same checksum."""
+    slabs = synthetic.adsorption()
+
+    def checksum(charge):
+        structures = [atoms.copy() for atoms in slabs.structures]
+        structures[0].new_array("bader_charge", np.full(len(structures[0]), charge))
+        return sabatier.train(replace(slabs, structures=structures), model="mean").record.data.checksum
+
+    assert checksum(0.1) == checksum(0.1) != checksum(0.2)

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from sabatier.cli.learning_options import LearningOptions
-from sabatier.cli.options import FigureFormats, Numbers
+from sabatier.cli.options import FigureFormats, Numbers, SheetName
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
+from sabatier.core.source import Worksheet
 from sabatier.core.words import counted
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ def evaluate(
     sizes: Numbers = None,
     out: Path | None = None,
     figures: FigureFormats = ("svg",),
+    sheet: SheetName = None,
     json: JsonFlag = False,
 ) -> None:
     """Measure a model's errors by cross-validation, beside a baseline.
@@ -62,7 +64,7 @@ def evaluate(
 
     with (options or LearningOptions()).keywords() as keywords, working("Training and testing") as progress:
         result = validate(
-            data,
+            Worksheet(data, sheet) if sheet else data,
             **keywords,
             split=split,
             folds=folds,

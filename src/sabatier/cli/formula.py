@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from sabatier.cli.options import FigureFormats, Many
+from sabatier.cli.options import FigureFormats, Many, SheetName
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.core.errors import InputError
 from sabatier.core.words import counted
@@ -27,7 +27,7 @@ def formula(
     effort: float = 1.0,
     regression: Annotated[bool | None, Parameter(negative="--no-regression")] = None,
     seed: int = 0,
-    sheet: str | None = None,
+    sheet: SheetName = None,
     out: Path | None = None,
     figures: FigureFormats = ("svg",),
     json: JsonFlag = False,
@@ -47,7 +47,6 @@ def formula(
         effort: Scales the length of the search.
         regression: Also run ridge, LASSO and elastic net. The default is to, for up to three features.
         seed: Settles the folds and the regression's test rows.
-        sheet: The sheet to read, in a workbook that has several tables.
         out: Folder for summary.json and the figures; nothing is written without it.
     """
     from sabatier.workflows.formula import formula as discover

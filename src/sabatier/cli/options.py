@@ -23,3 +23,4 @@ Scheduler = Annotated[
     ),
 ]
 QueueSettings = Annotated[Path | None, Parameter(help="The settings file of `run`, for its table [queue].")]
+SheetName = Annotated[str | None, Parameter(help="The sheet to read, in a workbook that has several tables.")]

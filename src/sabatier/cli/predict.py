@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from sabatier.cli.options import Many, Numbers
+from sabatier.cli.options import Many, Numbers, SheetName
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
+from sabatier.core.source import Worksheet
 from sabatier.core.words import counted
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def predict(
     sites: Numbers = None,
     adsorbates: Annotated[Many, Parameter(alias="--adsorbate")] = None,
     fermi_level: float | None = None,
+    sheet: SheetName = None,
     json: JsonFlag = False,
 ) -> None:
     """Predict with a trained model. Each number has a 90 % interval, and says if it is out of domain.
@@ -47,7 +49,7 @@ def predict(
     with working("Predicting") as progress:
         table: pd.DataFrame = apply(
             loaded,
-            data,
+            Worksheet(data, sheet) if sheet else data,
             sites=sites,
             adsorbates=adsorbates,
             fermi_level=fermi_level,

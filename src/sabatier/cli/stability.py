@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from sabatier.cli.options import FigureFormats
+from sabatier.cli.options import FigureFormats, SheetName
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text, working
 from sabatier.cli.screening_output import print_findings
 from sabatier.core.words import counted
@@ -25,7 +25,7 @@ def stability(
     energies: Literal["free", "electronic", "binding", "total"] | None = None,
     molecules: Path | None = None,
     where: list[str] | None = None,
-    sheet: str | None = None,
+    sheet: SheetName = None,
     out: Path | None = None,
     figures: FigureFormats = ("svg",),
     no_report: bool = False,
@@ -47,7 +47,6 @@ def stability(
         energies: What the table's energies of *H, *OH and *O are, if it has any.
         molecules: The energies of H2 and H2O, for binding and total energies: a table or a folder of runs.
         where: Keep only the catalysts that pass, such as "stable == true". Repeatable.
-        sheet: The sheet to read, in a workbook that has several tables.
         out: Folder for stability.csv and the figures; INPUT-stability if not given.
         no_report: Write the table, but no figures.
     """

@@ -7,8 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from sabatier.cli.learning_options import LearningOptions, split_pairs
-from sabatier.cli.options import Many
+from sabatier.cli.options import Many, SheetName
 from sabatier.cli.output import JsonFlag, print_json, print_text, working
+from sabatier.core.source import Worksheet
 
 
 def train(
@@ -20,6 +21,7 @@ def train(
     reference: Many = None,
     method: Many = None,
     relaxed: Annotated[bool | None, Parameter(negative="--unrelaxed")] = None,
+    sheet: SheetName = None,
     json: JsonFlag = False,
 ) -> None:
     """Train a model whose predictions come with 90 % intervals.
@@ -38,7 +40,7 @@ def train(
 
     with (options or LearningOptions()).keywords() as keywords, working("Training") as progress:
         model = fit(
-            data,
+            Worksheet(data, sheet) if sheet else data,
             **keywords,
             reference=" ".join(reference) if reference else None,
             method=split_pairs(method, "--method", "functional=PBE") if method else None,

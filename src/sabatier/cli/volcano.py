@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from sabatier.cli.options import FigureFormats, Many
+from sabatier.cli.options import FigureFormats, Many, SheetName
 from sabatier.cli.output import JsonFlag, print_json, print_table, print_text
 from sabatier.cli.screening_output import print_findings
 
@@ -16,7 +16,7 @@ def volcano(
     molecules: Path | None = None,
     references: Many = None,
     ph: float | None = None,
-    sheet: str | None = None,
+    sheet: SheetName = None,
     out: Path | None = None,
     figures: FigureFormats = ("svg",),
     json: JsonFlag = False,
@@ -32,7 +32,6 @@ def volcano(
         molecules: Table of the energies of molecules. Binding energies need it.
         references: Molecules that free or electronic energies are measured against, if not H2 H2O CO2 N2.
         ph: The pH, for a reaction with ions other than H+ and OH-.
-        sheet: The sheet to read, in a workbook that has several tables.
         out: Folder for summary.json and the figures; nothing is written without it.
     """
     from sabatier.workflows import volcano as workflow

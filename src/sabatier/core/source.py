@@ -15,6 +15,19 @@ MAX_BYTES = 500 * 2**20
 
 
 @dataclass(frozen=True)
+class Worksheet:
+    """The path of a workbook, with the name of the sheet to read. It goes wherever a path does."""
+
+    path: Path
+    name: str
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    __str__ = __fspath__
+
+
+@dataclass(frozen=True)
 class Source:
     """The content of an input, under the name that messages use for it."""
 

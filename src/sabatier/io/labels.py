@@ -18,10 +18,10 @@ NAMES = ("id", "group", "adsorbate", "role", "site", "site_atoms")
 _TRUTHS = {"true": True, "false": False}
 
 
-def read_labels(source: Source, numeric: Sequence[str] = ()) -> pd.DataFrame:
+def read_labels(source: Source, numeric: Sequence[str] = (), worksheet: str | None = None) -> pd.DataFrame:
     """Read a table, indexed by the row numbers that its user sees. Columns in `numeric` must hold numbers."""
     wanted = set(map(column_key, numeric))
-    sheet = _only_data(read_sheet(source, lambda cell: column_key(cell) in {*NAMES, *wanted}))
+    sheet = _only_data(read_sheet(source, lambda cell: column_key(cell) in {*NAMES, *wanted}, worksheet))
     columns: dict[str, object] = {}
     for column, title in enumerate(sheet.header):
         key = column_key(title)

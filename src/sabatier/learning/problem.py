@@ -54,7 +54,9 @@ class Problem:
         digest = hashlib.sha256(pd.util.hash_pandas_object(data.labels, index=False).to_numpy().tobytes())
         digest.update(self.values.tobytes())
         for atoms in data.structures or ():
-            for array in (atoms.numbers, atoms.positions, atoms.cell.array, atoms.pbc, atoms.get_tags()):
+            # Some models read their descriptors from per-atom arrays.
+            arrays = (array for _, array in sorted(atoms.arrays.items()) if array.dtype != object)
+            for array in (*arrays, atoms.cell.array, atoms.pbc):
                 digest.update(array.tobytes())
         if data.dos is not None and data.layout is not None:
             for row in data.dos:

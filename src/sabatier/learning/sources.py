@@ -14,7 +14,7 @@ from ase import Atoms
 
 from sabatier.core.errors import InputError, listing
 from sabatier.core.files import StrPath
-from sabatier.core.source import Source
+from sabatier.core.source import Source, Worksheet
 from sabatier.core.toml_file import validate
 from sabatier.io.dataset import (
     ABOUT,
@@ -132,7 +132,8 @@ def open_data(data: Input, targets: Sequence[str]) -> Opened:
     ):
         return _folder(path if path.is_dir() else path.parent, targets)
     if path.suffix.lower() in _TABLES:
-        return Opened(str(path), _table(Source.read(path), targets))
+        sheet = data.name if isinstance(data, Worksheet) else None
+        return Opened(str(path), _table(Source.read(path), targets, sheet))
     return Opened(str(path), frames=_named(path))
 
 
@@ -156,9 +157,9 @@ def _folder(folder: Path, targets: Sequence[str]) -> Opened:
     return Opened(str(folder), labels, frames, dos, layout, _provenance(folder, labels))
 
 
-def _labels(source: Source, targets: Sequence[str]) -> pd.DataFrame:
+def _labels(source: Source, targets: Sequence[str], sheet: str | None = None) -> pd.DataFrame:
     """Leave out the rows of units and totals that people add in a spreadsheet."""
-    labels = read_labels(source, targets)
+    labels = read_labels(source, targets, sheet)
     if "id" not in labels:
         return labels
     has_values = labels.select_dtypes("number").notna().any(axis=1)
@@ -167,9 +168,9 @@ def _labels(source: Source, targets: Sequence[str]) -> pd.DataFrame:
     return labels[(labels["id"] != "") & ~is_summary(labels["id"].to_frame("catalyst"))]
 
 
-def _table(source: Source, targets: Sequence[str]) -> pd.DataFrame:
+def _table(source: Source, targets: Sequence[str], sheet: str | None = None) -> pd.DataFrame:
     """Without ids, a column that gives each row a name of its own serves as them."""
-    labels = _labels(source, targets)
+    labels = _labels(source, targets, sheet)
     for title in () if "id" in labels else labels.columns:
         names = labels[title].astype("str").fillna("")
         if str(title).lower() in _ROW_NAMES and names.is_unique and names.ne("").all():

@@ -1,6 +1,7 @@
 """Predict with a trained model, and write the result as a table or onto the structures."""
 
 import gzip
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -95,7 +96,7 @@ def _output_file(path: Path, data: Data) -> Iterator[Path]:
     """Yield a file that takes the place of `path` if the block succeeds."""
     with writing_to(path):
         if path.exists():
-            if isinstance(data, str | Path) and Path(data).resolve() == path.resolve():
+            if isinstance(data, str | os.PathLike) and Path(data).resolve() == path.resolve():
                 raise InputError(f"{path} is the input, so it will not be replaced. Choose another --out.")
             with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
                 top = file.readline(2**16) + file.readline(2**16)

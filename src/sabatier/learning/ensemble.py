@@ -79,7 +79,7 @@ class Ensemble:
             checksum=problem.checksum,
             rows=len(examples),
             groups=examples.labels["group"].nunique(),
-            elements=problem.acquaintance and problem.acquaintance.elements(self.rows),
+            elements=problem.acquaintance.elements(self.rows) if problem.acquaintance else None,
             method=examples.provenance.method,
             relaxed=problem.needs_relaxed,
             surfaces_move=bool(problem.needs_relaxed and not examples.per_site and surfaces_move(structures)),

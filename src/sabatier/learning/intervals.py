@@ -75,7 +75,7 @@ class Intervals(Strict):
         table = [[known.get(kind, new) for kind in distinct] for known in (self.spreads, self.widths)]
         outside, inside = np.array(table)[:, index]
         widened = np.minimum(inside * np.where(is_new_pair, NEW_PAIR, 1), np.maximum(inside, outside))
-        return np.where(in_domain, widened, outside)
+        return np.asarray(np.where(in_domain, widened, outside))
 
 
 def half_width(held: pd.DataFrame) -> float:

@@ -61,9 +61,9 @@ def predict(
             return table
         tables = []
         with (gzip.open if path.suffix == ".gz" else open)(staged, "wt", encoding="utf-8") as file:
-            for examples, table in model.predict_blocks(data, progress):
-                _write_structures(file, model, examples, table)
-                tables.append(table)
+            for examples, block in model.predict_blocks(data, progress):
+                _write_structures(file, model, examples, block)
+                tables.append(block)
         return Predictions(pd.concat(tables, ignore_index=True))
 
 

@@ -13,7 +13,8 @@ from sabatier.learning.learner import Arrays, Fitting, State
 from sabatier.learning.models.trees import Trees, TreesSettings
 from sabatier.structures.graph_site import SHELLS
 
-_TREES = Trees(TreesSettings(reads="columns", trees=150, learning_rate=0.12, feature_share=0.25))
+_SETTINGS = {"reads": "columns", "trees": 150, "learning_rate": 0.12, "feature_share": 0.25}
+_TREES = Trees(TreesSettings.model_validate(_SETTINGS))
 _SURFACE = [SHELLS.index("site"), SHELLS.index("second neighbours")]
 _ALONE, _NEEDLESS = 3, 5  # metals, or materials, in training
 

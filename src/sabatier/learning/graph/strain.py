@@ -56,7 +56,7 @@ class Strain(Stored):
 
 
 def _bonds(features: Arrays) -> Floats:
-    return np.log(measure(features, "strain beside").astype(float))
+    return np.asarray(np.log(measure(features, "strain beside").astype(float)))
 
 
 def _shares(features: Arrays) -> Floats:

@@ -74,6 +74,9 @@ def crystals(name: Literal["phonon-centers", "magnetic-moments"], data: Path, *f
             raise SystemExit(f"{fit} was trained on rows that {data} lacks. Give its own data.")
         parts.append(Part(rows[seen], rows[~np.isin(problem.groups, problem.groups[seen])]))
     joined = Ensemble(problem, rows, parts, models[0].record.seed).model(one.states[0] for one in models)
+    # Some layered crystals have gaps so wide that they pass for slabs, but none has a surface.
+    bulk = joined.record.data.model_copy(update={"shapes": ("bulk crystal",)})
+    joined = replace(joined, record=joined.record.model_copy(update={"data": bulk}))
     joined.described(description).save(SHIPPED / name)
     print(joined)
 

@@ -131,12 +131,12 @@ class DosKernel(DosLearner[Settings, Arrays]):
             pooled = pooling[:, part] @ row[part]
             for band in np.flatnonzero(pooled.any(axis=1)):
                 change[:, band] = masks @ (-pooled[band, :, None] * basis).astype(np.float32)
-        changes = changes.reshape(-1, *changes.shape[2:])
+        flat = changes.reshape(-1, *changes.shape[2:])
         # Many masks cover nothing that is read, and one of them answers for all.
-        asked = np.abs(changes).max(axis=(1, 2)) > _FAINT
+        asked = np.abs(flat).max(axis=(1, 2)) > _FAINT
         answers = np.where(asked, np.arange(len(asked)), asked.argmin())
         cases, answers = np.unique(answers, return_inverse=True)
-        features = self._changed(example, changes[cases])
+        features = self._changed(example, flat[cases])
         predicted = np.stack([self.predict(state, features)[answers] for state in states])
         return predicted.reshape(len(states), len(parts), len(starts), -1).swapaxes(0, 1)
 

@@ -88,9 +88,11 @@ def test_folding_changes_no_value(name, preset):
     assert expected.std(dim=0).max() > 0.01
 
 
-@pytest.mark.parametrize("name", NETWORKS)
-def test_edges_may_come_in_pieces_or_not_at_all(name, monkeypatch):
-    learner = learner_of(name)
+@pytest.mark.parametrize(
+    ("name", "preset"), [*((name, None) for name in NETWORKS), ("site-cgcnn", "published")]
+)
+def test_edges_may_come_in_pieces_or_not_at_all(name, preset, monkeypatch):
+    learner = learner_of(name, preset)
     network, batch = untrained(learner), batch_of(learner, learner.featurise(examples_of(QUARTZ, Atoms("H"))))
     whole = network.embed(*batch).numpy()
     monkeypatch.setattr(site_layers, "_EDGES_AT_ONCE", 3)

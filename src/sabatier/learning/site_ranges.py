@@ -47,4 +47,5 @@ def _measures(folded: Folded) -> pd.DataFrame:
     np.minimum.at(shortest, graphs.first, lengths)
     counts = folded.weights * np.exp(1 - (lengths / shortest[graphs.first]) ** 6)
     measures = dict(zip(_MARGINS, (shortest, np.bincount(graphs.first, counts, len(shortest))), strict=True))
-    return pd.DataFrame({"row": graphs.owners, "number": graphs.numbers, **measures})[folded.steps == 0]
+    atoms = pd.DataFrame({"row": graphs.owners, "number": graphs.numbers, **measures})
+    return atoms.take(np.flatnonzero(folded.steps == 0))

@@ -38,7 +38,7 @@ class Edges:
 
         They follow from sums over the nodes, so the edges' values need not be formed for them.
         """
-        ends = ends.unflatten(0, (2, -1))
+        ends = ends.view(2, -1, ends.shape[1])
         means = self.end_shares @ ends
         centred = ends - means
         centres, neighbours = centred

@@ -13,8 +13,8 @@ class Sums:
     """A fixed sparse matrix. Entries at one place add up, and no gradient reaches them."""
 
     def __init__(self, rows: Tensor, columns: Tensor, weights: Tensor, shape: tuple[int, int]) -> None:
-        entries, *places = (part.cpu().numpy() for part in (weights, rows, columns))
-        self.matrix = sparse.csr_array((entries, tuple(places)), shape=shape)
+        places = (rows.cpu().numpy(), columns.cpu().numpy())
+        self.matrix: sparse.csr_array = sparse.csr_array((weights.cpu().numpy(), places), shape=shape)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         product: Tensor = _Product.apply(dense, self)  # type: ignore[no-untyped-call]

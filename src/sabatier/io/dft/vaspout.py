@@ -68,7 +68,7 @@ def read_vaspout(path: Path) -> Output:
             fermi_level=_finite(get("results/electron_dos/efermi")),
             magnetic_moments=_moments(get),
             valences=np.repeat(valences, counts) if len(valences) == len(counts) else None,
-            settings=tags.settings(species, titles, None if None in mesh else tuple(map(int, mesh))),
+            settings=tags.settings(species, titles, None if None in mesh else tuple(int(n.item()) for n in mesh)),
             knows_constraints=True,
             read_bands=read_bands,
         )
@@ -123,7 +123,7 @@ def _moments(get: Getter) -> Array | None:
 
 
 def _finite(value: Any) -> float | None:
-    return float(value) if value is not None and np.isfinite(value) else None
+    return float(value.item()) if value is not None and np.isfinite(value) else None
 
 
 def _text(value: object) -> str:

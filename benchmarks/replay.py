@@ -28,7 +28,6 @@ from sabatier.workflows.campaign.record import TOLERANCE
 BEST, SOUGHT = 0.02, 0.8  # the share of catalysts that count as the best, and of those, the share to find
 BATCH, LONGEST = 0.01, 0.3  # shares of all calculations
 FIRST = 10  # calculations, chosen by the survey
-EFFORT = Effort(contenders=600, draws=512)
 QUICK = 200  # results, from which a kernel is learned in no time
 SURFACE = ("group", "miller", "shift", "top")
 
@@ -91,16 +90,17 @@ def top_count(pool):
     return round(BEST * pool.shape[1])
 
 
-def contest_for(top, posterior, goal, done, random):
+def contest_for(top, posterior, goal, done, count, random):
     pool = posterior.pool
     # As in the ranking, a computed energy wins over the predictions of other sites.
     shown = np.where(~done & np.isin(pool.cells, pool.cells[done]), np.inf, posterior.means)
     shortlist = np.argsort(costs_of(pool, goal, shown), kind="stable")[:top]
-    return shortlist, Contest.play(posterior, goal, shortlist, np.ones_like(done), EFFORT, random)
+    effort = Effort.suited(pool, count)
+    return shortlist, Contest.play(posterior, goal, shortlist, np.ones_like(done), effort, random)
 
 
 def by_chance(posterior, goal, done, count, random):
-    _, contest = contest_for(top_count(posterior.pool), posterior, goal, done, random)
+    _, contest = contest_for(top_count(posterior.pool), posterior, goal, done, count, random)
     return choose(contest, ~done, np.zeros_like(done), count)
 
 
@@ -174,9 +174,8 @@ def measure(title, pool, energies, goal, seeds):
         curves.append(pd.DataFrame({"task": title, "policy": name, **columns}))
     cells = [f"{np.median(n):,.0f} ({n.min():,.0f} to {n.max():,.0f})" for n in needs.values()]
     ratio = np.median(needs["random"]) / np.median(needs["suggest"])
-    wins = (needs["suggest"] < needs["greedy"]).sum()
     sizes = f"{len(pool):,} | {sought(pool)} of {top_count(pool)}"
-    print(f"| {title} | {sizes} | {' | '.join(cells)} | {ratio:.1f} | {wins} |", flush=True)
+    print(f"| {title} | {sizes} | {' | '.join(cells)} | {ratio:.1f} |", flush=True)
     return pd.concat(curves)
 
 
@@ -185,7 +184,7 @@ def stop(pool, energies, goal, seed):
     answers, costs = [], costs_of(pool, goal, energies)
 
     def until_settled(posterior, goal, done, count, random):
-        shortlist, contest = contest_for(TOP, posterior, goal, done, random)
+        shortlist, contest = contest_for(TOP, posterior, goal, done, count, random)
         if not contest.is_settled(TOLERANCE, ~done):
             return choose(contest, ~done, np.zeros_like(done), count)
         answers.append((done.sum(), costs[shortlist].max() - np.delete(costs, shortlist).min()))
@@ -220,9 +219,7 @@ def main():
         for task in tasks:
             measure_stops(task.title, *load(task, arguments.data), task.goal, arguments.seeds)
         return
-    print(
-        "| Task | Calculations | Sought | suggest | greedy | random | random / suggest | Wins over greedy |"
-    )
+    print("| Task | Calculations | Sought | suggest | greedy | random | random / suggest |")
     curves = [measure(task.title, *load(task, arguments.data), task.goal, arguments.seeds) for task in tasks]
     if arguments.out:
         replay_plot(pd.concat(curves)).save(arguments.out)

@@ -68,7 +68,9 @@ def read_vaspout(path: Path) -> Output:
             fermi_level=_finite(get("results/electron_dos/efermi")),
             magnetic_moments=_moments(get),
             valences=np.repeat(valences, counts) if len(valences) == len(counts) else None,
-            settings=tags.settings(species, titles, None if None in mesh else tuple(int(n.item()) for n in mesh)),
+            settings=tags.settings(
+                species, titles, None if None in mesh else tuple(int(n.item()) for n in mesh)
+            ),
             knows_constraints=True,
             read_bands=read_bands,
         )

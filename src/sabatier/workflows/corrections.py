@@ -100,7 +100,10 @@ def _from_table(table: Tabulated, references: Sequence[str], harmonic: bool) -> 
     if rest := {
         s: default.adsorbates[s] for s in table.values.columns if s not in own and s in default.adsorbates
     }:
-        name, source = f"{name} and {DEFAULT}", f"{source} {listing(rest)} had none. {default.statement(list(rest))}"
+        name, source = (
+            f"{name} and {DEFAULT}",
+            f"{source} {listing(rest)} had none. {default.statement(list(rest))}",
+        )
     return Corrections(name, source, rest | own)
 
 

@@ -4,6 +4,7 @@ Such curves look alike over a short range, yet no small step leads from one to a
 over a grid of c, with the exponents outside it chosen anew.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -29,6 +30,7 @@ PICKS = 3  # curves kept for each product
 # Values of c*x where x is largest, and the finer grid around the best of them.
 _REACHES = np.outer([1, -1], [0.3, 0.55, 0.75, 0.9, 0.98, 1.5, 2.5, 4, 7, 12, 25, 100]).ravel()
 _NEARBY = 1.06 ** np.arange(-5, 6)
+_ROWS = 250  # are enough to pick a curve, which is then fitted to all
 
 
 def swapped(fit: Fit) -> Iterator[Sum]:
@@ -70,8 +72,10 @@ _CURVES = [(Term(1.0, (), (factor,)),) for factor in _curves(Term(1.0, ((0, 1.0)
 def _in_place_of(old: Factor, fit: Fit, index: int, site: Site) -> Iterator[Sum]:
     """Try the curves instead of a factor of the term at `site`, which is the formula's `index`th."""
     samples, rest = fit.samples, site.term.without(old)
-    added, scaled = fit.sensitivities()
-    own, bare = scaled[index], added[index] * evaluate((rest,), samples.columns)
+    rows = slice(None, None, math.ceil(len(samples) / _ROWS))
+    added, scaled = (part[:, rows] for part in fit.sensitivities())
+    residual, own = fit.residual[rows], scaled[index]
+    bare = added[index] * evaluate((rest,), samples.columns[:, rows])
     others = np.delete(scaled, range(index, index + len(list(sites((site.term,))))), axis=0)
 
     def trial(x: Floats, constants: Floats, logs: Floats) -> tuple[Floats, Floats, Floats]:
@@ -79,12 +83,12 @@ def _in_place_of(old: Factor, fit: Fit, index: int, site: Site) -> Iterator[Sum]
         grids = np.multiply.outer(constants, x).reshape(len(_CURVES), 1, -1)
         values = np.concatenate(list(map(evaluate, _CURVES, grids))).reshape(-1, len(x))
         # In logarithms, the exponents that make up for the change of curve follow from one linear fit.
-        misfit = fit.residual + own * np.log(np.abs(own / bare / values))
+        misfit = residual + own * np.log(np.abs(own / bare / values))
         design = np.vstack([own * logs, own, others])
         sizes = np.linalg.norm(design, axis=1) + 1e-300
         solver = np.linalg.pinv(design / sizes[:, None]) / sizes
         shifts = np.where(np.isfinite(misfit), misfit, 0.0) @ solver[:, : len(logs)]
-        shares, slopes = gains(values * np.exp(shifts @ logs), bare[None], others, fit.residual + own)
+        shares, slopes = gains(values * np.exp(shifts @ logs), bare[None], others, residual + own)
         grid = constants.shape
         return shares.reshape(grid), slopes.reshape(grid), shifts.reshape(*grid, len(logs))
 
@@ -92,9 +96,10 @@ def _in_place_of(old: Factor, fit: Fit, index: int, site: Site) -> Iterator[Sum]
         x = evaluate((Term(1.0, powers),), samples.columns)
         columns = [column for column, _ in powers if samples.positive[column]]
         coarse = _REACHES / np.abs(x).max()
-        shares = trial(x, np.tile(coarse, (len(_CURVES), 1)), samples.logs[columns])[0]
+        x, logs = x[rows], samples.logs[columns, rows]
+        shares = trial(x, np.tile(coarse, (len(_CURVES), 1)), logs)[0]
         constants = np.outer(coarse[shares.argmax(axis=1)], _NEARBY)
-        shares, slopes, shifts = trial(x, constants, samples.logs[columns])
+        shares, slopes, shifts = trial(x, constants, logs)
         for curve in np.argsort(-shares.max(axis=1), kind="stable")[:PICKS]:
             if shares[best := (curve, shares[curve].argmax())] > 0:
                 factor = _curves(Term(float(constants[best]), powers))[curve]

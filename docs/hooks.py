@@ -38,7 +38,10 @@ def _place(path):
 
 
 def _commands():
-    text = make_app().generate_docs()
+    app = make_app()
+    # cyclopts does not hand this down when it writes docs, and would list flags such as --no-no-sheet.
+    app["build"].default_parameter = app.default_parameter
+    text = app.generate_docs()
     text = text[text.index("**Commands**") :].replace(" *[default: False]*", "")
     text = re.sub(r"(?<=: )sabatier .+", r"`\g<0>`", text)
     # The help is plain text, in which *OH is an adsorbate and opens no emphasis.

@@ -29,7 +29,7 @@ Table = StrPath | pd.DataFrame
 
 
 class Options(TypedDict, total=False):
-    """The options of `screen` and `check`. docs/screen.md describes each."""
+    """The options of `screen` and `check`. Their --help describes each."""
 
     reaction: StrPath | None
     model: "StrPath | Model | None"

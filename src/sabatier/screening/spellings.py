@@ -24,7 +24,7 @@ def spelled_as(table: EnergyTable, candidates: pd.Series) -> tuple[EnergyTable, 
     for key in (_formula, str.casefold):
         theirs = _unique(set(candidates), key)
         for spelling, name in _unique(strangers - renamed.keys(), key).items():
-            if (match := theirs.get(spelling)) in free:
+            if (match := theirs.get(spelling, "")) in free:
                 renamed[name] = match
                 free.remove(match)
     if not renamed:

@@ -98,7 +98,7 @@ def read_data(
     if groups is None and 2 * (distinct := len(inputs.drop_duplicates())) <= len(inputs):
         # Split at random, nearly every tested row would have been seen.
         if distinct >= MIN_GROUPS:
-            groups = inputs.groupby(list(inputs.columns), sort=False).ngroup().to_numpy(np.intp)
+            groups = np.asarray(inputs.groupby(list(inputs.columns), sort=False).ngroup(), np.intp)
         cases = f"The {len(inputs):,} rows hold only {distinct:,} different sets of features"
         notes.append(
             f"{cases}, too few to hold any out, so cv_rmse is the error on a repeat of a known case."

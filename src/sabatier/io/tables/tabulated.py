@@ -72,7 +72,8 @@ def summary_rows(sheet: Sheet) -> pd.Series:
     labels = pd.DataFrame({"catalyst": texts(sheet.columns[0])})
     summary = is_summary(labels)
     # Where most rows are labelled "min" or "max", say, those are kinds of data.
-    return labels["catalyst"].loc[summary & (summary.mean() < 0.5)]
+    found: pd.Series = labels.loc[summary & (summary.mean() < 0.5), "catalyst"]
+    return found
 
 
 def require_names(source: str, catalysts: pd.DataFrame) -> None:

@@ -117,7 +117,20 @@ def _complete(examples: Examples) -> Examples:
             raise InputError(f"{examples.source}, id {name}: an atom has no position. Correct or remove it.")
         if not cell[atoms.pbc].any(axis=1).all():
             raise InputError(f"{examples.source}, id {name}: a periodic axis has no length. Give the cell.")
+        if shared := _shared_site(atoms.info.get("occupancy")):
+            raise InputError(
+                f"{examples.source}, id {name}: a site is partly occupied ({shared}). "
+                "Give an ordered cell, with one whole atom on each site."
+            )
     return with_adsorbates(examples)
+
+
+def _shared_site(occupancy: object) -> str:
+    """Describe the first site of a CIF that is not full. ASE gives it whole to its commonest element."""
+    for site in occupancy.values() if isinstance(occupancy, dict) else ():
+        if any(isinstance(share, float) and 0.01 < share < 0.99 for share in site.values()):
+            return ", ".join(f"{element} {share}" for element, share in site.items())
+    return ""
 
 
 def _with_values(examples: Examples, targets: tuple[str, ...]) -> Examples:

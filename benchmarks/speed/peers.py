@@ -98,7 +98,8 @@ def _shells(folder):
 
     for atoms in iread(f"{folder}/structures.extxyz.gz"):
         if (is_adsorbate := atoms.get_tags() == 2).any():
-            distances = atoms.get_distances(is_adsorbate.argmax(), range(len(atoms)), mic=True)
+            steps = (scaled := atoms.get_scaled_positions()) - scaled[is_adsorbate.argmax()]
+            distances = np.linalg.norm((steps - steps.round()) @ atoms.cell.array, axis=1)
             shell = np.where(is_adsorbate, 0, 1 + np.digitize(distances, [2.6, 4.0]))
             yield np.bincount(100 * shell + atoms.numbers, minlength=400)
 

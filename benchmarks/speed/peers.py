@@ -1,5 +1,7 @@
 """What a researcher would write without sabatier. Each script imports its own tools, as part of its cost."""
 
+import gzip
+from io import StringIO
 from itertools import combinations, product
 from pathlib import Path
 
@@ -52,8 +54,6 @@ def doscar_dos():
 
 def alloys(metals):
     """O, OH and OOH on every ordered alloy. It is handed the sites, and checks nothing."""
-    import gzip
-
     from ase import Atoms
     from ase.build import fcc111
     from ase.constraints import FixAtoms
@@ -77,14 +77,21 @@ def alloys(metals):
                 write(file, covered, "extxyz")
 
 
+def _frames(folder):
+    """ASE seeks for each frame, which is very slow in a compressed file. So it is unpacked first."""
+    from ase.io import iread
+
+    text = gzip.decompress(Path(folder, "structures.extxyz.gz").read_bytes()).decode()
+    return iread(StringIO(text), format="extxyz")
+
+
 def relaxations():
     """A folder, a log and a trajectory for each structure. A killed loop would start again."""
-    from ase.io import iread
     from ase.optimize import BFGS
 
     from benchmarks.speed.nothing import Nothing
 
-    for number, atoms in enumerate(iread("out/structures.extxyz.gz")):
+    for number, atoms in enumerate(_frames("out")):
         (folder := Path("out", str(number))).mkdir()
         atoms.calc = Nothing()
         with BFGS(atoms, logfile=folder / "log", trajectory=folder / "relax.traj") as optimiser:
@@ -94,9 +101,8 @@ def relaxations():
 def _shells(folder):
     """The elements of the adsorbate, and of three shells around its first atom."""
     import numpy as np
-    from ase.io import iread
 
-    for atoms in iread(f"{folder}/structures.extxyz.gz"):
+    for atoms in _frames(folder):
         if (is_adsorbate := atoms.get_tags() == 2).any():
             steps = (scaled := atoms.get_scaled_positions()) - scaled[is_adsorbate.argmax()]
             distances = np.linalg.norm((steps - steps.round()) @ atoms.cell.array, axis=1)

@@ -54,7 +54,7 @@ def test_labels_that_a_spreadsheet_sorted_trimmed_and_saved_still_meet_their_str
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("r1,CuCu,O,0.0", "r1,CuCu,O,failed", "row 3, column energy_ads: 'failed' is not a number"),
+        ("r1,CuCu,O,0.0", "r1,CuCu,O,weak", "row 3, column energy_ads: 'weak' is not a number"),
         ("r1,", "other,", "lacks other"),
         ("r1,", "r0,", "row 3: the id 'r0' is repeated"),
         ("energy_ads", "energy_ad", "no target 'energy_ads'. Did you mean energy_ad"),

@@ -1,8 +1,9 @@
 """Time each feature beside its peer, and rewrite the table in docs/speed.md.
 
-python -m benchmarks.speed [COMMAND...]
+python -m benchmarks.speed [JOB...]
 
-With no COMMAND, such as `screen`, all are timed. The peers need `pip install pymatgen gplearn`.
+A JOB is a name in that table. With none, all are timed.
+The peers need `pip install pymatgen gplearn`.
 """
 
 import compileall
@@ -49,7 +50,7 @@ def called(name: str, whose: str, size: int) -> list[float]:
 
 
 def main(commands: list[str]) -> None:
-    names = [name for name in JOBS if not commands or name in commands or name.split()[0] in commands]
+    names = [name for name in JOBS if not commands or name in commands]
     if not names:
         raise SystemExit(__doc__)
     os.environ |= dict.fromkeys(_ONE_CORE, "1") | {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}

@@ -99,9 +99,12 @@ def slabs(count):
     write_dataset(folder, labels, {}, [slab] * count)
 
 
-def candidates(surfaces):
-    """H, O and OH on every site, which is 28 a surface."""
-    sabatier.build_alloy(metals(surfaces), adsorbates=["H", "O", "OH"]).write("built", sheet=False)
+def candidates(surfaces, adsorbates=("H", "O", "OH")):
+    """Each adsorbate on every site, of which a surface has about nine."""
+    sabatier.build_alloy(metals(surfaces), adsorbates=adsorbates).write("built", sheet=False)
+
+
+many_candidates = partial(candidates, adsorbates=("H", "O", "OH", "N", "C", "CH"))
 
 
 def labelled(rows):

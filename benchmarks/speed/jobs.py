@@ -196,7 +196,7 @@ JOBS = {
     "screen --model": Job(
         "screen built --model alloys --reaction orr --workers 1 --out out",
         lambda _: sabatier.screen("built", model="alloys", reaction="orr", workers=1).write("out"),
-        inputs="candidates",
+        inputs="many_candidates",
         sizes=(210, 2035),
         unit="surfaces",
     ),

@@ -15,6 +15,7 @@ from sabatier.collection.surface import Surface
 
 MAGNETIC = 0.5  # μB
 MOMENT_JUMP = 3.5  # μB; more than the three unpaired electrons of the most open adsorbate, N
+SAME_ON_BOTH_MESHES = 0.05  # eV
 _MESH = "k-point mesh"
 
 
@@ -165,8 +166,14 @@ def _conflicts(run: Run, bare: Run) -> list[str]:
 
 
 def _is_on_another_mesh(run: Run, state: State, bare: Run) -> bool:
-    """A whole slab's energy moves by tenths of an eV with the mesh. Only a supercell has to differ."""
-    return state.overlay.multiple == 1 and _MESH in _unlike(run, state, bare)
+    """A whole slab's energy moves by tenths of an eV with the mesh. Only a supercell has to differ.
+
+    The mesh is harmless where a run of the same geometry, on the bare surface's mesh, has the same energy.
+    """
+    if state.overlay.multiple > 1 or _MESH not in _unlike(run, state, bare):
+        return False
+    twins = (twin for twin in state.configuration.finished if twin.kpoints == bare.kpoints)
+    return not any(abs(twin.energy - run.energy) < SAME_ON_BOTH_MESHES for twin in twins)
 
 
 def _unlike(run: Run, state: State, bare: Run) -> list[str]:

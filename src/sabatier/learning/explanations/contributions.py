@@ -27,7 +27,7 @@ def _without_each(probe: Probe) -> pd.Series:
         return pd.Series(probe.occluded(parts, *whole).mean(axis=(1, 2)), [part.name for part in parts])
     if probe.example.structures is None:
         return pd.Series(dtype=float)
-    effects = atom_effects(probe, swaps=False)
+    effects = atom_effects(probe, brief=True)
     return effects["change"].set_axis(effects["element"] + effects["atom"].astype(str))
 
 

@@ -16,11 +16,11 @@ MOST_ATOMS, MOST_ELEMENTS = 12, 4
 REMOVED = "removed"
 
 
-def atom_effects(probe: Probe, *, swaps: bool = True) -> pd.DataFrame:
-    """Remove each near atom and, with `swaps`, turn it into each other element that is near.
+def atom_effects(probe: Probe, *, brief: bool = False) -> pd.DataFrame:
+    """Remove each near atom and, unless `brief`, turn it into each other element that is near.
 
-    No atom moves. The columns are `atom`, `element`, `distance`, `becomes`, `change`, `spread` and
-    `in_domain`, and the nearest atoms come first.
+    No atom moves. The columns are `atom`, `element`, `distance`, `becomes`, `change`, `spread` and,
+    unless `brief`, `in_domain`. The nearest atoms come first.
     """
     assert probe.example.structures is not None
     model, atoms = probe.model, probe.example.structures[0]
@@ -28,7 +28,7 @@ def atom_effects(probe: Probe, *, swaps: bool = True) -> pd.DataFrame:
     pairs = neighbours(atoms, REACH, centres)
     distances = pd.Series(pairs.lengths.round(4)).groupby(pairs.second).min().drop(centres, errors="ignore")
     distances = distances.sort_values(kind="stable")
-    elements = list(dict.fromkeys(atoms.symbols[distances.index.to_numpy()]))[:MOST_ELEMENTS] if swaps else []
+    elements = [] if brief else list(dict.fromkeys(atoms.symbols[distances.index.to_numpy()]))[:MOST_ELEMENTS]
     rows = [
         (atom, atoms.symbols[atom], distance, becomes)
         for atom, distance in zip(distances.index.tolist()[:MOST_ATOMS], distances, strict=False)
@@ -46,10 +46,11 @@ def atom_effects(probe: Probe, *, swaps: bool = True) -> pd.DataFrame:
     moved_up = (table["becomes"] == REMOVED) & (table["atom"] < probe.site)
     points = np.cumsum(counts) - counts + probe.site - moved_up.to_numpy()
     changes = model.members_on(features)[:, points, probe.target] - probe.predictions[:, None]
+    table = table.assign(change=changes.mean(axis=0), spread=spread_of(changes))
+    if brief:
+        return table
     in_domain = model.table(altered, features)["in_domain"].to_numpy().reshape(-1, len(model.targets))
-    return table.assign(
-        change=changes.mean(axis=0), spread=spread_of(changes), in_domain=in_domain[points, probe.target]
-    )
+    return table.assign(in_domain=in_domain[points, probe.target])
 
 
 def _altered(atoms: Atoms, atom: int, becomes: str) -> Atoms:
